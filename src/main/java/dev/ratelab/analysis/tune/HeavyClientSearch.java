@@ -1,19 +1,19 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.tune.HeavyClients.Client;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.trial.FirstAttempts;
 import dev.ratelab.analysis.tune.trial.Trial;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.field.Settings;
-import dev.ratelab.model.field.Spec;
 import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
@@ -23,20 +23,25 @@ import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
-import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
-import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
-import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import java.util.Arrays;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Looks for a few clients that send far more than the rest, and tunes again without them to see whether they decide the
@@ -89,9 +94,9 @@ final class HeavyClientSearch {
     /** The given optimum is for all clients. It is empty if no setting meets the goals. */
     Optional<HeavyClients> find(Optional<Trial> optimum) {
         long horizonNanos = study.goals().settings().get(Goals.HORIZON);
-        List<Long> spansNanos = List.of(horizonNanos, Math.max(1, traffic.endNanos()), Durations.SECOND);
-        List<Set<Integer>> groups =
-                spansNanos.parallelStream().map(this::outliers).distinct().toList();
+        Stream<Long> spansNanos = Stream.of(horizonNanos, Math.max(1, traffic.endNanos()), Durations.SECOND);
+        List<IntSet> groups =
+                spansNanos.parallel().map(this::outliers).distinct().toList();
         return groups.stream()
                 .filter(keys -> !keys.isEmpty())
                 .flatMap(keys -> tuneWithout(keys, optimum).stream())
@@ -99,7 +104,7 @@ final class HeavyClientSearch {
     }
 
     /** Ranks the keys by the most that they send in about this span, and returns those above the last wide gap. */
-    private Set<Integer> outliers(long spanNanos) {
+    private IntSet outliers(long spanNanos) {
         int keys = (int) senders.keys();
         long[] lastNanos = new long[keys];
         float[] level = new float[keys];
@@ -119,74 +124,58 @@ final class HeavyClientSearch {
         });
         int[] ranked = IntStream.range(0, keys).filter(key -> peak[key] > 0).toArray();
         IntArrays.stableSort(ranked, (a, b) -> Float.compare(peak[b], peak[a]));
-        int groupSize =
-                Math.min(Math.min(MOST_CLIENTS, ranked.length - 1), Math.max(1, ranked.length / GROUP_FRACTION));
-        while (groupSize > 0
-                && peak[ranked[groupSize - 1]]
-                        < Math.max(
-                                FACTOR * peak[ranked[groupSize]],
-                                peak[ranked[groupSize]] + LEAST_LEAD * costs.getAverage())) {
-            groupSize--;
-        }
-        return Arrays.stream(ranked).limit(Math.max(0, groupSize)).boxed().collect(Collectors.toSet());
+        int most = Math.min(Math.min(MOST_CLIENTS, ranked.length - 1), Math.max(1, ranked.length / GROUP_FRACTION));
+        IntPredicate followsGap = i -> peak[ranked[i - 1]]
+                >= Math.max(FACTOR * peak[ranked[i]], peak[ranked[i]] + LEAST_LEAD * costs.getAverage());
+        int size = IntStream.rangeClosed(1, most).filter(followsGap).max().orElse(0);
+        return new IntOpenHashSet(ranked, 0, size);
     }
 
     private boolean counts(Attempt attempt) {
         return ruleKeys.key(attempt) != KeyIndex.OUTSIDE && !ignoredCallers.get(attempt.caller);
     }
 
-    private Optional<HeavyClients> tuneWithout(Set<Integer> keys, Optional<Trial> optimum) {
+    private Optional<HeavyClients> tuneWithout(IntSet keys, Optional<Trial> optimum) {
         BitSet callers = new BitSet();
-        Int2ObjectMap<Attempt> examples = new Int2ObjectOpenHashMap<>();
-        Int2ObjectMap<Int2LongOpenHashMap> operationCounts = new Int2ObjectOpenHashMap<>();
-        keys.forEach(key -> operationCounts.put((int) key, new Int2LongOpenHashMap()));
+        Map<Integer, Sender> byKey = new HashMap<>();
         long[] counted = {0};
         FirstAttempts.forEach(setup, progress, attempt -> {
             counted[0] += counts(attempt) ? 1 : 0;
             int key = (int) senders.key(attempt);
-            if (operationCounts.containsKey(key) && counts(attempt)) {
+            if (keys.contains(key) && counts(attempt)) {
                 callers.set(attempt.caller);
-                examples.computeIfAbsent(key, unused -> new Attempt()).copyFrom(attempt);
-                operationCounts.get(key).addTo(attempt.operation, 1);
+                byKey.computeIfAbsent(key, unused -> sender(attempt)).requests.merge(attempt.operation, 1L, Long::sum);
             }
         });
-        List<HeavyClients.Client> clients = examples.keySet()
-                .intStream()
-                .mapToObj(key -> client(examples.get(key), operationCounts.get(key), counted[0]))
-                .sorted(Comparator.comparingLong(HeavyClients.Client::requests)
-                        .reversed()
-                        .thenComparing(HeavyClients.Client::name))
+        List<Client> clients = byKey.values().stream()
+                .map(sender -> client(sender, counted[0]))
+                .sorted(Comparator.comparingLong(Client::requests).reversed().thenComparing(Client::name))
                 .toList();
         try {
-            return without(callers)
-                    .map(rest -> new Tuner(study, rest, progress))
-                    .flatMap(tuner -> tuner.optimum()
-                            .filter(other -> optimum.isEmpty()
-                                    || isMuchTighter(
-                                            other.limiter(), optimum.get().limiter()))
-                            .map(other -> new HeavyClients(clients, tuner.round(other))));
+            Optional<Tuner> tuner = without(callers).map(rest -> new Tuner(study, rest, progress));
+            return tuner.flatMap(Tuner::optimum)
+                    .filter(other -> optimum.isEmpty() || isMuchTighter(other, optimum.get()))
+                    .map(other -> new HeavyClients(clients, tuner.orElseThrow().round(other)));
         } catch (InputException unmeasured) {
             // The goals can be measured only on these clients, so there is no answer without them.
             return Optional.empty();
         }
     }
 
-    private boolean isMuchTighter(Spec<Algorithm> limiter, Spec<Algorithm> than) {
-        Rule tighter = Rule.of(limiter);
-        Rule looser = Rule.of(than);
-        return study.goals().allowance(limiter) < study.goals().allowance(than)
-                && (FACTOR * tighter.gauge().full() <= looser.gauge().full()
-                        || FACTOR * perNano(tighter) <= perNano(looser));
+    private boolean isMuchTighter(Trial trial, Trial than) {
+        Rule tighter = Rule.of(trial.limiter());
+        Rule looser = Rule.of(than.limiter());
+        boolean smaller = FACTOR * tighter.gauge().full() <= looser.gauge().full();
+        boolean slower = FACTOR * perNano(tighter) <= perNano(looser);
+        Goals goals = study.goals();
+        return goals.allowance(trial.limiter()) < goals.allowance(than.limiter()) && (smaller || slower);
     }
 
     private static double perNano(Rule rule) {
         return rule.stated().map(Rate::perNano).orElse(Double.NaN);
     }
 
-    /**
-     * The traffic without these callers. It is empty if they are only a part of a generated source, because its clients
-     * are all alike.
-     */
+    /** The traffic without these callers. It is empty for a part of a generated source, whose clients are all alike. */
     private Optional<Traffic> without(BitSet callers) {
         Map<Source, Long> perSource = callers.stream()
                 .mapToObj(caller -> traffic.emitter(caller).source())
@@ -195,50 +184,48 @@ final class HeavyClientSearch {
             return Optional.empty();
         }
         Set<String> names = callers.stream()
-                .mapToObj(caller ->
-                        byAddress ? traffic.origin(caller).toString() : traffic.clientKey(traffic.client(caller)))
+                .mapToObj(id -> byAddress ? traffic.origin(id).toString() : traffic.clientKey(traffic.client(id)))
                 .collect(Collectors.toSet());
+        UnaryOperator<Source> hide =
+                source -> new Source(source.settings().without(Source.CHANGES).with(Source.HIDDEN, true));
         return Optional.of(traffic.with(
-                source -> perSource.containsKey(source)
-                        ? new Source(source.settings().without(Source.CHANGES).with(Source.HIDDEN, true))
-                        : source,
+                source -> perSource.containsKey(source) ? hide.apply(source) : source,
                 (source, log) -> without(log, names)));
     }
 
     private static long mostClients(Source source) {
         return source.timeline().stream()
-                .mapToLong(stage -> stage.settings().get(Source.CLIENTS))
-                .max()
-                .orElseThrow();
+                .map(stage -> stage.settings().get(Source.CLIENTS))
+                .reduce(0L, Math::max);
     }
 
     private Log without(Log log, Set<String> names) {
         List<LogRows.Caller> callers = log.rows().callers();
         BitSet dropped = new BitSet();
         for (int i = 0; i < callers.size(); i++) {
-            String name = byAddress
-                    ? Origin.of(callers.get(i).address()).toString()
-                    : callers.get(i).client();
+            LogRows.Caller caller = callers.get(i);
+            String name = byAddress ? Origin.of(caller.address()).toString() : caller.client();
             dropped.set(i, names.contains(name) || (log.isSecret().test(name) && names.contains(Pseudonyms.of(name))));
         }
         return log.only(row -> !dropped.get(log.rows().caller()[row]));
     }
 
-    private HeavyClients.Client client(Attempt example, Int2LongOpenHashMap counts, long allRequests) {
-        long requests = counts.values().longStream().sum();
+    /** A heavy client, and its number of requests for each operation. */
+    private record Sender(String name, SortedMap<Integer, Long> requests) {}
+
+    private Sender sender(Attempt attempt) {
+        return new Sender(KeyIndex.keyName(senderRule, traffic, attempt).english(), new TreeMap<>());
+    }
+
+    private Client client(Sender sender, long allRequests) {
+        long requests = 0;
         long failed = 0;
-        int[] operations = counts.keySet().intStream().sorted().toArray();
-        int commonest = operations[0];
-        for (int operation : operations) {
-            failed += traffic.operations().get(operation).status() >= 400 ? counts.get(operation) : 0;
-            commonest = counts.get(operation) > counts.get(commonest) ? operation : commonest;
+        for (Map.Entry<Integer, Long> entry : sender.requests.entrySet()) {
+            requests += entry.getValue();
+            failed += traffic.operations().get(entry.getKey()).status() >= 400 ? entry.getValue() : 0;
         }
-        String name = KeyIndex.keyName(senderRule, traffic, example).english();
-        return new HeavyClients.Client(
-                name,
-                requests,
-                Summary.share(requests, allRequests),
-                failed,
-                traffic.operations().get(commonest));
+        int commonest = Collections.max(sender.requests.keySet(), Comparator.comparing(sender.requests::get));
+        Operation operation = traffic.operations().get(commonest);
+        return new Client(sender.name, requests, Summary.share(requests, allRequests), failed, operation);
     }
 }

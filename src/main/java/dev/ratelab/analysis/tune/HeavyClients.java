@@ -27,12 +27,14 @@ public record HeavyClients(List<Client> clients, Solution.Feasible without) {
      */
     public record Client(String name, long requests, double share, long failed, Operation commonest) {
         public Message describe() {
+            String target = commonest.method() + " " + Words.shortened(commonest.path(), 60);
+            Message count = Counted.REQUESTS.of(requests);
             Message sends = Message.of(
                     "analysis.tune.remarks.clientSends",
                     name,
-                    Counted.REQUESTS.of(requests),
+                    count,
                     Numbers.percent(share),
-                    commonest.method() + " " + Words.shortened(commonest.path(), 60),
+                    target,
                     commonest.status());
             Message failures = failed == 0
                     ? Message.of("analysis.tune.remarks.noneFail")

@@ -30,13 +30,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
  * The backend's p99 latency under rising random load, and a limit that keeps the load below the point where it climbs.
- *
- * @param kneePerSecond the load from which the p99 stays above twice that of the lightest load, or over 1% of requests
- *     fail
+ * @param kneePerSecond the load from which the p99 stays above twice the lightest load's, or over 1% of requests fail
  * @param limit a global token bucket at 70 to 80% of the knee
  */
 public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> limit, boolean backendChanges) {
@@ -56,34 +55,26 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
     }
 
     public static LoadRamp of(Scenario scenario, Traffic traffic, Progress progress) {
-        Settings given = scenario.settings()
-                .find(Scenario.BACKEND)
-                .orElseThrow(() -> InputException.of("analysis.tune.ramp.needsBackend"));
+        InputException.check(scenario.settings().has(Scenario.BACKEND), "analysis.tune.ramp.needsBackend");
+        Settings given = scenario.settings().group(Scenario.BACKEND);
         Settings backend = Backend.CHANGES.at(given, Durations.NEVER);
         long serviceNanos = backend.find(Backend.TIME).orElseGet(() -> meanDurationNanos(traffic));
         long workers = backend.get(Backend.WORKERS);
-        double[] rates = IntStream.rangeClosed(1, STEPS)
-                .mapToDouble(step -> step * STEP_SHARE * workers * Durations.SECOND / serviceNanos)
-                .toArray();
-        Load load = new Load(
-                backend.with(Backend.TIME, serviceNanos), traffic.recipe().seed(), progress);
-        List<Summary> unlimited = Arrays.stream(rates)
-                .parallel()
-                .mapToObj(rate -> load.run(rate, Policy.NO_LIMITER))
-                .toList();
+        double[] rates = new double[STEPS];
+        Arrays.setAll(rates, i -> (i + 1) * STEP_SHARE * workers * Durations.SECOND / serviceNanos);
+        long seed = traffic.recipe().seed();
+        Load load = new Load(backend.with(Backend.TIME, serviceNanos), seed, progress);
+        Summary[] unlimited = new Summary[STEPS];
+        Arrays.parallelSetAll(unlimited, i -> load.run(rates[i], Policy.NO_LIMITER));
         double knee = knee(rates, unlimited);
-        Spec<Algorithm> limit = new Spec<>(
-                new TokenBucket(),
-                Settings.NONE.with(TokenBucket.CAPACITY, 2 * workers).with(TokenBucket.REFILL, threeQuartersOf(knee)));
-        Policy policy = policy("", limit);
-        List<Step> steps = IntStream.range(0, STEPS)
-                .parallel()
-                .mapToObj(i -> new Step(
-                        rates[i],
-                        p99(unlimited.get(i)),
-                        unlimited.get(i).fate().lostShare(),
-                        p99(load.run(rates[i], policy))))
-                .toList();
+        Settings bucket = Settings.NONE.with(TokenBucket.CAPACITY, 2 * workers);
+        Spec<Algorithm> limit = new Spec<>(new TokenBucket(), bucket.with(TokenBucket.REFILL, threeQuartersOf(knee)));
+        IntFunction<Step> step = i -> new Step(
+                rates[i],
+                p99(unlimited[i]),
+                unlimited[i].fate().lostShare(),
+                p99(load.run(rates[i], policy("", limit))));
+        List<Step> steps = IntStream.range(0, STEPS).parallel().mapToObj(step).toList();
         return new LoadRamp(steps, knee, limit, given.has(Backend.CHANGES));
     }
 
@@ -91,15 +82,15 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
         Summary run(double perSecond, Policy policy) {
             // These are enough requests to measure a p99, and to fill a large pool many times.
             long requests = Math.min(4_000_000, Math.max(40_000, 50 * backend.get(Backend.WORKERS)));
-            long nanos = (long) Math.max(
-                    1, Math.min((double) InputLimits.SIMULATED_NANOS, requests / perSecond * Durations.SECOND));
+            double neededNanos = requests / perSecond * Durations.SECOND;
+            long nanos = Math.max(1, Math.min(InputLimits.SIMULATED_NANOS, (long) neededNanos));
             Rate rate = Rate.of(Math.max(1, Math.round(perSecond * nanos / Durations.SECOND)), nanos);
             Spec<TrafficPattern> pattern = new Spec<>(new Poisson(), Settings.NONE.with(TrafficPattern.RATE, rate));
             List<Source> sources = List.of(new Source(Settings.NONE.with(Source.PATTERN, pattern)));
-            Traffic traffic =
-                    new Traffic(new Traffic.Recipe(sources, seed, Optional.empty(), Optional.of(nanos)), unused -> {
-                        throw new IllegalStateException("a ramp reads no log");
-                    });
+            Traffic.Recipe recipe = new Traffic.Recipe(sources, seed, Optional.empty(), Optional.of(nanos));
+            Traffic traffic = new Traffic(recipe, unused -> {
+                throw new IllegalStateException("a ramp reads no log");
+            });
             return SummaryCollector.run(RunSetup.of(traffic, policy, Optional.of(backend)), 1, progress);
         }
     }
@@ -117,29 +108,21 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
             traffic.closedLoopSources()
                     .forEach(crowd -> durations.accept(crowd.source().settings().get(Source.DURATION)));
         }
-        if (durations.getAverage() < 1) {
-            throw InputException.of("analysis.tune.ramp.needsTime");
-        }
+        InputException.check(durations.getAverage() >= 1, "analysis.tune.ramp.needsTime");
         return Math.round(durations.getAverage());
     }
 
-    private static double knee(double[] rates, List<Summary> runs) {
-        double[] strain = runs.stream()
-                .mapToDouble(run -> Math.max(
-                        p99(run) / (KNEE_P99_FACTOR * p99(runs.get(0))),
-                        run.fate().lostShare() / MOST_FAILED))
-                .toArray();
-        int lastHealthy = rates.length - 1;
-        while (lastHealthy >= 0 && strain[lastHealthy] > 1) {
-            lastHealthy--;
-        }
-        if (lastHealthy < 0 || lastHealthy == rates.length - 1) {
-            throw InputException.of(lastHealthy < 0 ? "analysis.tune.ramp.alwaysFails" : "analysis.tune.ramp.noKnee");
-        }
-        return rates[lastHealthy]
-                + (rates[lastHealthy + 1] - rates[lastHealthy])
-                        * (1 - strain[lastHealthy])
-                        / (strain[lastHealthy + 1] - strain[lastHealthy]);
+    private static double knee(double[] rates, Summary[] runs) {
+        double mostP99 = KNEE_P99_FACTOR * p99(runs[0]);
+        double[] strain = new double[STEPS];
+        Arrays.setAll(
+                strain, i -> Math.max(p99(runs[i]) / mostP99, runs[i].fate().lostShare() / MOST_FAILED));
+        int healthy =
+                IntStream.range(0, STEPS).filter(i -> !(strain[i] > 1)).max().orElse(-1);
+        InputException.check(healthy >= 0, "analysis.tune.ramp.alwaysFails");
+        InputException.check(healthy < STEPS - 1, "analysis.tune.ramp.noKnee");
+        double step = rates[healthy + 1] - rates[healthy];
+        return rates[healthy] + step * (1 - strain[healthy]) / (strain[healthy + 1] - strain[healthy]);
     }
 
     /** The roundest rate from 70 to 80% of this one. */
@@ -148,12 +131,9 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
         double count = perSecond * periodNanos / Durations.SECOND;
         BigDecimal least = BigDecimal.valueOf(0.7 * count);
         BigDecimal most = BigDecimal.valueOf(0.8 * count);
-        return new Rate(
-                RoundNumbers.twoFigures(least, most)
-                        .min(Comparator.comparingInt(BigDecimal::precision)
-                                .thenComparingDouble(each -> Math.abs(each.doubleValue() - 0.75 * count)))
-                        .orElseThrow(),
-                periodNanos);
+        Comparator<BigDecimal> order = Comparator.comparingInt(BigDecimal::precision)
+                .thenComparingDouble(each -> Math.abs(each.doubleValue() - 0.75 * count));
+        return new Rate(RoundNumbers.twoFigures(least, most).min(order).orElseThrow(), periodNanos);
     }
 
     private static Policy policy(String name, Spec<Algorithm> limit) {
@@ -177,7 +157,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
         long percent = Math.round(100 * limitPerSecond() / kneePerSecond);
         Message proposal =
                 Message.of("analysis.tune.ramp.proposal", Numbers.compact(kneePerSecond), limit.describe(), percent);
-        return Message.sentences(
-                List.of(proposal, backendChanges ? Message.of("analysis.tune.ramp.changes") : Message.NONE));
+        Message changes = backendChanges ? Message.of("analysis.tune.ramp.changes") : Message.NONE;
+        return Message.sentences(List.of(proposal, changes));
     }
 }

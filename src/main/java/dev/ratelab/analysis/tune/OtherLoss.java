@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 
 /**
  * Requests that are lost, but not because of the tuned rule.
@@ -34,31 +35,28 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
         if (rules.size() == 1 && !traffic.reacts() && !target.hasBackend()) {
             return List.of();
         }
-        List<Counter> ends = traffic.ends().stream()
-                .map(end -> new Counter(target.setup(end), target.ruleIndex(), progress))
+        List<Counter> ends = new ArrayList<>();
+        traffic.ends().forEach(end -> ends.add(new Counter(target.setup(end), target.ruleIndex(), progress)));
+        return IntStream.rangeClosed(0, rules.size())
+                .filter(i -> ends.stream().anyMatch(end -> end.lost[i] > 0))
+                .mapToObj(i -> new OtherLoss(
+                        i < rules.size() ? Optional.of(rules.get(i).title(i)) : Optional.empty(),
+                        ends.stream().map(end -> end.lost[i]).toList(),
+                        ends.stream().map(end -> end.legitimate[i]).toList(),
+                        ends.get(0).requests))
                 .toList();
-        List<OtherLoss> losses = new ArrayList<>();
-        for (int i = 0; i <= rules.size(); i++) {
-            int cause = i;
-            Optional<String> rule = i < rules.size() ? Optional.of(rules.get(i).title(i)) : Optional.empty();
-            List<Long> lost = ends.stream().map(end -> end.lost[cause]).toList();
-            List<Long> legitimate =
-                    ends.stream().map(end -> end.legitimate[cause]).toList();
-            losses.add(new OtherLoss(rule, lost, legitimate, ends.get(0).requests));
-        }
-        return losses.stream().filter(loss -> Collections.max(loss.lost) > 0).toList();
     }
 
     /** Counts a run's losses by rule. The last place of each array is for the losses that no rule causes. */
     private static final class Counter implements Observer {
-        private final RunSetup setup;
+        private final Traffic traffic;
         private final LossAttribution attribution;
         private final long[] lost;
         private final long[] legitimate;
         private long requests;
 
         Counter(RunSetup setup, int ruleIndex, Progress progress) {
-            this.setup = setup;
+            traffic = setup.traffic();
             attribution = new LossAttribution(setup, ruleIndex);
             lost = new long[setup.policy().rules().size() + 1];
             legitimate = new long[lost.length];
@@ -77,7 +75,7 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
             for (int cause = 0; cause < lost.length; cause++) {
                 if (cause == lost.length - 1 ? causes == 0 : (causes >> cause & 1) != 0) {
                     lost[cause]++;
-                    legitimate[cause] += setup.traffic().abusive(attempt.caller) ? 0 : 1;
+                    legitimate[cause] += traffic.abusive(attempt.caller) ? 0 : 1;
                 }
             }
         }

@@ -25,16 +25,12 @@ public record Remarks(
         Optional<LockOut> lockOut,
         List<OtherLoss> otherLosses,
         Optional<HeavyClients> heavyClients) {
-    /**
-     * A legitimate request whose cost decides the answer.
-     *
-     * @param tighter the tightest setting that fails only because of that request; empty if no setting has room for it
-     */
+    /** A legitimate request whose cost decides the answer, and the tightest setting that only it rules out, if any. */
     public record LockOut(long cost, Optional<Spec<Algorithm>> tighter) {
         public Message describe(Study study) {
-            return tighter.map(
-                            limiter -> Message.of("analysis.tune.remarks.largeRequest", cost, study.describe(limiter)))
-                    .orElse(Message.of("analysis.tune.remarks.requestNeverFits", cost));
+            return tighter.isPresent()
+                    ? Message.of("analysis.tune.remarks.largeRequest", cost, study.describe(tighter.get()))
+                    : Message.of("analysis.tune.remarks.requestNeverFits", cost);
         }
     }
 
@@ -59,9 +55,8 @@ public record Remarks(
         TunedRule target = study.target();
         Policy policy = target.policy();
         List<Message> sentences = new ArrayList<>(List.of(study.goals().tightestMeans()));
-        if (policy.rules().size() > 1
-                || !target.rule().matchesAll()
-                || policy.settings().has(Policy.ALLOW)) {
+        boolean judgesAll = target.rule().matchesAll() && !policy.settings().has(Policy.ALLOW);
+        if (policy.rules().size() > 1 || !judgesAll) {
             sentences.add(Message.of("analysis.tune.remarks.ownRejections"));
         }
         if (target.policyChanges()) {

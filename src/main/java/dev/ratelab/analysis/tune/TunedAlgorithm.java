@@ -56,14 +56,11 @@ public record TunedAlgorithm(Study study, Optional<Trial> optimum, List<Trial> f
     static TunedAlgorithm of(Study asked, Algorithm algorithm, Traffic traffic, Progress progress) {
         TunedRule old = asked.target();
         boolean own = algorithm.equals(old.limiter().type());
-        if (!own && old.limiterChanges()) {
-            throw InputException.of("analysis.tune.study.compareChanges");
-        }
+        InputException.check(own || !old.limiterChanges(), "analysis.tune.study.compareChanges");
         Spec<Algorithm> limiter = own ? old.limiter() : DefaultRanges.similarTo(old.rule(), algorithm);
         // The default peak span follows the limiter, but all algorithms must be measured over the same one.
-        Scenario scenario = new Scenario(old.scenario()
-                .settings()
-                .with(Scenario.PEAK_SPAN, old.scenario().peakSpanNanos()));
+        Scenario given = old.scenario();
+        Scenario scenario = new Scenario(given.settings().with(Scenario.PEAK_SPAN, given.peakSpanNanos()));
         TunedRule target = new TunedRule(scenario, old.policyIndex(), old.ruleIndex()).with(limiter);
         Study study = new Study(target, DefaultRanges.all(limiter, STEPS), asked.goals(), Measure.LEGITIMATE_REJECTED);
         Tuner tuner = new Tuner(study, traffic, progress);
@@ -71,9 +68,7 @@ public record TunedAlgorithm(Study study, Optional<Trial> optimum, List<Trial> f
         TunedAlgorithm tuned = new TunedAlgorithm(tuner.grid().study(), optimum, List.of(), tuner.measuresAbuse());
         // A cell that misses the goals may not have been run at every phase of the clock.
         Stream<Trial> measured = tuned.frontierOf(tuner.fill(() -> {}).trials()).stream()
-                .map(trial -> ClockPhases.matter(target)
-                        ? tuner.trial(trial.limiter(), unused -> progress.advanced(0))
-                        : trial);
+                .map(each -> ClockPhases.matter(target) ? tuner.trial(each.limiter(), tuner.cancellation) : each);
         return new TunedAlgorithm(tuned.study, optimum, tuned.frontierOf(measured), tuned.hasAbuse);
     }
 
@@ -103,11 +98,8 @@ public record TunedAlgorithm(Study study, Optional<Trial> optimum, List<Trial> f
     }
 
     public Message exposureLabel() {
-        return hasAbuse
-                ? Measure.ABUSE_ADMITTED.label()
-                : Message.of(
-                        "analysis.tune.measures.allowance",
-                        Durations.label(study.goals().settings().get(Goals.HORIZON)));
+        String horizon = Durations.label(study.goals().settings().get(Goals.HORIZON));
+        return hasAbuse ? Measure.ABUSE_ADMITTED.label() : Message.of("analysis.tune.measures.allowance", horizon);
     }
 
     /** A trial's exposure, which may be a range. */

@@ -18,6 +18,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +43,7 @@ public final class Tuner {
     private final Progress settingsTried;
 
     /** Lets long runs be cancelled. It counts nothing, because progress is counted in settings. */
-    private final Progress cancellation;
+    final Progress cancellation;
 
     private final TrialRunner forGoals;
     private final TrialRunner forMap;
@@ -61,10 +62,9 @@ public final class Tuner {
         grid = new SettingsGrid(study);
         search = new OptimumSearch(study, study.goals());
         long settings = Study.settings(study.ranges());
-        if ((double) settings * traffic.expected() > MOST_WORK
-                && search.monotonicAxis(forGoals).isEmpty()) {
-            throw InputException.of(
-                    "analysis.tune.study.tooMuchWork", settings, Counted.REQUESTS.of(traffic.expected()));
+        if ((double) settings * traffic.expected() > MOST_WORK && !search.canBisect(forGoals)) {
+            Message requests = Counted.REQUESTS.of(traffic.expected());
+            throw InputException.of("analysis.tune.study.tooMuchWork", settings, requests);
         }
     }
 
@@ -74,11 +74,10 @@ public final class Tuner {
         if (!runner.locksOut(target.limiter())) {
             return study;
         }
-        long neededCapacity = Math.max(
-                runner.profile().largestCost() * target.policy().stores(),
-                runner.leastCapacity(target.limiter()).orElse(0) / DefaultRanges.REACH + 1);
-        double stretch =
-                Math.max(1, (double) neededCapacity / target.rule().gauge().full());
+        long forLargest = runner.profile().largestCost() * target.policy().stores();
+        long forAll = runner.leastCapacity(target.limiter()).orElse(0) / DefaultRanges.REACH + 1;
+        long present = target.rule().gauge().full();
+        double stretch = Math.max(1, (double) Math.max(forLargest, forAll) / present);
         return study.withRanges(range -> DefaultRanges.widened(range, target.limiter(), stretch));
     }
 
@@ -91,8 +90,7 @@ public final class Tuner {
     public SettingsGrid fill(Runnable afterPass) {
         if (grid.done() == 0) {
             if (traffic.expected() > PREVIEWED_REQUESTS) {
-                long previewNanos = Math.max(1, traffic.endNanos() / PREVIEW_FRACTION);
-                grid.preview(forMap.on(traffic.with(traffic.recipe().seed(), Optional.of(previewNanos))));
+                grid.preview(forMap.until(Math.max(1, traffic.endNanos() / PREVIEW_FRACTION)));
                 afterPass.run();
             }
             grid.fill(forMap, settingsTried, afterPass);
@@ -125,9 +123,7 @@ public final class Tuner {
         if (optimum.isPresent()) {
             return round(optimum.get());
         }
-        if (search.first(limiter -> true).isEmpty()) {
-            throw InputException.of("analysis.tune.study.noPossibleSetting");
-        }
+        InputException.check(search.first(limiter -> true).isPresent(), "analysis.tune.study.noPossibleSetting");
         fill(() -> {}).trials().forEach(conflicts);
         return new Solution.Infeasible(conflicts.conflict(forMap::atEveryPhase));
     }
@@ -138,7 +134,7 @@ public final class Tuner {
     }
 
     Solution.Feasible round(Trial optimum) {
-        return Rounding.around(optimum, study, forGoals);
+        return new Rounding(study, forGoals, optimum).solution();
     }
 
     boolean measuresAbuse() {
@@ -157,10 +153,10 @@ public final class Tuner {
         }
         Goals goals = study.goals();
         double most = optimum.map(trial -> goals.allowance(trial.limiter())).orElse(Double.POSITIVE_INFINITY);
-        return search.first(limiter -> goals.allowance(limiter) < most
-                        && forGoals.locksOut(limiter)
-                        && forGoals.promising(limiter)
-                        && forGoals.trial(limiter).missed(goals).isEmpty())
-                .map(tighter -> new Remarks.LockOut(cost, Optional.of(tighter)));
+        Optional<Spec<Algorithm>> tighter = search.first(limiter -> goals.allowance(limiter) < most
+                && forGoals.locksOut(limiter)
+                && forGoals.promising(limiter)
+                && forGoals.trial(limiter).missed(goals).isEmpty());
+        return tighter.map(unused -> new Remarks.LockOut(cost, tighter));
     }
 }

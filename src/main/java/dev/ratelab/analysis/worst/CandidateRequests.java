@@ -13,6 +13,7 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.RuleKeys;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,10 +22,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/**
- * Makes up the requests that the search repeats. Each meets as few of the policy's rules as it can, but still meets a
- * limit on its rate.
- */
+/** Makes up the requests that the search repeats. Each meets as few rules as it can, but at least one rate limit. */
 final class CandidateRequests {
     private static final int FAILED_STATUS = 500;
 
@@ -42,11 +40,9 @@ final class CandidateRequests {
     private final UnaryOperator<String> pseudonyms;
 
     private CandidateRequests(Policy policy, long seed, Predicate<String> isSecret) {
-        name = Words.unique(
-                RepeatedRequest.NAME,
-                policy.settings().find(Policy.ALLOW).orElse(List.of()).stream()
-                        .map(AllowlistEntry::text)
-                        .toList());
+        List<AllowlistEntry> allowed = policy.settings().find(Policy.ALLOW).orElse(List.of());
+        List<String> taken = allowed.stream().map(AllowlistEntry::text).toList();
+        name = Words.unique(RepeatedRequest.NAME, taken);
         this.seed = seed;
         this.isSecret = isSecret;
         pseudonyms = Policy.pseudonyms(List.of(policy));
@@ -62,39 +58,31 @@ final class CandidateRequests {
         List<Rule> rules = policy.activeRules();
         List<RuleKeys> keys = RuleKeys.of(policy);
         Map<Set<Rule>, RepeatedRequest> byRules = new LinkedHashMap<>();
-        maker.candidates(rules)
-                .forEach(request -> byRules.putIfAbsent(Set.copyOf(request.meets(rules, keys)), request));
-        byRules.remove(Set.<Rule>of());
+        maker.candidates(rules).forEach(each -> byRules.putIfAbsent(Set.copyOf(each.meets(rules, keys)), each));
+        Set<Set<Rule>> ruleSets = byRules.keySet();
+        ruleSets.removeIf(Set::isEmpty);
         Predicate<Set<Rule>> holdsNoRate = met -> met.stream().allMatch(Rule::lendsPermits);
-        if (!byRules.keySet().stream().allMatch(holdsNoRate)) {
-            byRules.keySet().removeIf(holdsNoRate);
+        if (!ruleSets.stream().allMatch(holdsNoRate)) {
+            ruleSets.removeIf(holdsNoRate);
         }
         boolean refundsFailures = rules.stream().anyMatch(rule -> rule.refund() == Rule.Refund.FAILED);
-        List<RepeatedRequest> requests = byRules.entrySet().stream()
-                .filter(own -> byRules.keySet().stream()
-                        .noneMatch(met ->
-                                met.size() < own.getKey().size() && own.getKey().containsAll(met)))
-                .map(Map.Entry::getValue)
-                .flatMap(request ->
-                        refundsFailures ? Stream.of(request, request.answered(FAILED_STATUS)) : Stream.of(request))
+        List<RepeatedRequest> requests = ruleSets.stream()
+                .filter(own -> ruleSets.stream().filter(own::containsAll).allMatch(own::equals))
+                .map(byRules::get)
+                .flatMap(each -> refundsFailures ? Stream.of(each, each.answered(FAILED_STATUS)) : Stream.of(each))
                 .toList();
         return requests.isEmpty() ? List.of(maker.fitting(Settings.NONE, Settings.NONE, DEFAULTS.get(0))) : requests;
     }
 
-    /**
-     * Tries each rule's match alone, and combined with each exception. An exception may keep a request under one rule,
-     * or free it from another.
-     */
-    private Stream<RepeatedRequest> candidates(List<Rule> rules) {
-        List<Settings> matches = rules.stream().map(Rule::match).distinct().toList();
-        List<Settings> hints = Stream.concat(
-                        Stream.of(Settings.NONE), rules.stream().flatMap(rule -> rule.exceptions().stream()))
-                .distinct()
-                .toList();
-        return DEFAULTS.stream()
-                .flatMap(defaults ->
-                        hints.stream().flatMap(hint -> matches.stream().map(match -> fitting(match, hint, defaults))))
-                .distinct();
+    /** Tries each match alone, and with each exception, which may keep a request under a rule or free it from one. */
+    private Set<RepeatedRequest> candidates(List<Rule> rules) {
+        Set<Settings> hints = new LinkedHashSet<>(List.of(Settings.NONE));
+        rules.forEach(rule -> hints.addAll(rule.exceptions()));
+        Set<RepeatedRequest> requests = new LinkedHashSet<>();
+        for (Defaults defaults : DEFAULTS) {
+            hints.forEach(hint -> rules.forEach(rule -> requests.add(fitting(rule.match(), hint, defaults))));
+        }
+        return requests;
     }
 
     /** A request that fits the match, and fits the hint as far as it can. */
@@ -114,11 +102,8 @@ final class CandidateRequests {
         Glob needed = match.find(field).orElse(new Glob("*"));
         Glob wanted = hint.find(field).orElse(new Glob("*"));
         String ofWanted = wanted.text().replace("*", star);
-        return Stream.of(
-                        byDefault,
-                        needed.text().replace("*", star),
-                        ofWanted,
-                        needed.text().replace("*", ofWanted))
+        String ofNeeded = needed.text().replace("*", star);
+        return Stream.of(byDefault, ofNeeded, ofWanted, needed.text().replace("*", ofWanted))
                 .filter(needed::matches)
                 .min(Comparator.comparing(value -> !wanted.matches(value)))
                 .orElseThrow();
@@ -135,8 +120,7 @@ final class CandidateRequests {
     }
 
     private static boolean holds(Settings patterns, Address address) {
-        return patterns.find(Match.IP)
-                .map(ranges -> ranges.stream().anyMatch(range -> range.contains(address)))
-                .orElse(true);
+        return patterns.find(Match.IP).stream()
+                .allMatch(ranges -> ranges.stream().anyMatch(range -> range.contains(address)));
     }
 }

@@ -8,14 +8,12 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/**
- * Fits a witness to the faults of a shared store: it uses some and avoids others. The search itself assumes a healthy
- * store.
+/** Fits a witness to a shared store's faults: it uses some and avoids others. The search assumes a healthy store.
  *
  * @param earliestNanos the time of the policy's last change, before which a witness does not begin
  */
@@ -24,25 +22,17 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
     private static final int MOST_REQUESTS = 1_000_000;
     private static final int TOKENS_SHOWN = 100;
 
-    /** A way to get any number of requests through from this time on, and how many requests it takes to show that. */
-    record Loophole(long fromNanos, Message why, int requests) {
-        Loophole(long fromNanos, String whyKey) {
-            this(fromNanos, Message.of(whyKey), FEW_REQUESTS);
-        }
-    }
+    /** A way to get any number of this request through from this time on, and how many it takes to show that. */
+    record Loophole(RepeatedRequest request, long fromNanos, String whyKey, int requests) {}
 
     static FaultEffects of(Policy policy) {
         Settings cluster = policy.settings().group(Policy.CLUSTER);
+        long lastChangeNanos = policy.changeNanos().stream().reduce(0L, Math::max);
         return new FaultEffects(
-                cluster.group(Cluster.FAULTS),
-                cluster.get(Cluster.NODES).intValue(),
-                WorstCaseSearch.lastChangeNanos(policy).orElse(0L));
+                cluster.group(Cluster.FAULTS), cluster.get(Cluster.NODES).intValue(), lastChangeNanos);
     }
 
-    /**
-     * The policy that a healthy store would need to behave alike. An EXPIRE that comes a round trip late lengthens the
-     * window.
-     */
+    /** The policy that would behave alike on a healthy store. An EXPIRE that comes late lengthens the window. */
     Policy asKept(Policy policy) {
         return settings.get(StoreFaults.UPDATE) != StoreFaults.Update.INCR_EXPIRE
                 ? policy
@@ -51,37 +41,34 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
 
     private Rule lengthened(Rule rule) {
         Settings own = rule.limiter().settings();
-        return rule.with(rule.limiter()
-                .with(own.with(Algorithm.WINDOW, own.get(Algorithm.WINDOW) + settings.get(StoreFaults.LATENCY))));
+        long windowNanos = own.get(Algorithm.WINDOW) + settings.get(StoreFaults.LATENCY);
+        return rule.with(rule.limiter().with(own.with(Algorithm.WINDOW, windowNanos)));
     }
 
-    Optional<Loophole> loophole(List<Rule> rules) {
-        if (settings.get(StoreFaults.DOWN_FOR) > 0 && settings.get(StoreFaults.FAIL) == StoreFaults.Failure.OPEN) {
-            return Optional.of(new Loophole(settings.get(StoreFaults.DOWN_FROM), "analysis.worst.notes.storeDown"));
+    /** The loophole for a request that these rules bind. If there are none, the message with this key says why. */
+    Optional<Loophole> loophole(RepeatedRequest request, List<Rule> rules, String whyUnboundKey) {
+        if (rules.isEmpty()) {
+            return Optional.of(new Loophole(request, earliestNanos, whyUnboundKey, FEW_REQUESTS));
         }
-        if (rules.stream()
-                .anyMatch(rule -> rule.settings().find(Rule.COST).orElse(1L)
-                        > rule.gauge().full())) {
+        if (settings.get(StoreFaults.DOWN_FOR) > 0 && settings.get(StoreFaults.FAIL) == StoreFaults.Failure.OPEN) {
+            long downNanos = settings.get(StoreFaults.DOWN_FROM);
+            return Optional.of(new Loophole(request, downNanos, "analysis.worst.notes.storeDown", FEW_REQUESTS));
+        }
+        if (rules.stream().anyMatch(rule -> Proofs.fixedCost(rule, 1) > Proofs.room(rule))) {
             return Optional.empty();
         }
-        long healthyNanos = Math.max(earliestNanos, upNanos());
-        if (settings.get(StoreFaults.UPDATE) == StoreFaults.Update.READ_WRITE
-                && settings.get(StoreFaults.LATENCY) > 0) {
-            return Optional.of(new Loophole(healthyNanos, "analysis.worst.notes.race"));
+        boolean races = settings.get(StoreFaults.UPDATE) == StoreFaults.Update.READ_WRITE;
+        if (races && settings.get(StoreFaults.LATENCY) > 0) {
+            return Optional.of(new Loophole(request, healthyNanos(), "analysis.worst.notes.race", FEW_REQUESTS));
         }
         return skewed(rules, shape -> shape instanceof Shape.Bucket)
-                ? Optional.of(
-                        new Loophole(healthyNanos, Message.of("analysis.worst.notes.skew"), requestsToEarn(rules)))
+                ? Optional.of(new Loophole(request, healthyNanos(), "analysis.worst.notes.skew", requestsToEarn(rules)))
                 : Optional.empty();
     }
 
     /** Each round over the nodes earns the tokens that refill in one skew. */
     private int requestsToEarn(List<Rule> buckets) {
-        double leastPerNano = buckets.stream()
-                .flatMap(rule -> rule.stated().stream())
-                .mapToDouble(Rate::perNano)
-                .min()
-                .orElseThrow();
+        double leastPerNano = Proofs.leastPerNano(buckets.stream()).orElseThrow();
         double rounds = TOKENS_SHOWN / (settings.get(StoreFaults.SKEW) * leastPerNano);
         return (int) Math.max(FEW_REQUESTS, Math.min(MOST_REQUESTS, rounds * nodes));
     }
@@ -92,25 +79,19 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
     }
 
     private boolean skewed(List<Rule> rules, Predicate<Shape> test) {
-        return settings.get(StoreFaults.SKEW) > 0
-                && nodes > 1
-                && rules.stream().map(Rule::shape).allMatch(test);
+        return mostCopies() > 1 && rules.stream().map(Rule::shape).allMatch(test);
     }
 
-    private long upNanos() {
-        return settings.get(StoreFaults.DOWN_FOR) == 0
-                ? 0
-                : settings.get(StoreFaults.DOWN_FROM) + settings.get(StoreFaults.DOWN_FOR);
+    /** The time from which no change and no outage is left. */
+    private long healthyNanos() {
+        long downForNanos = settings.get(StoreFaults.DOWN_FOR);
+        return Math.max(earliestNanos, downForNanos == 0 ? 0 : settings.get(StoreFaults.DOWN_FROM) + downForNanos);
     }
 
-    /**
-     * With skew, the fastest node opens each window early. So a span covers this much more of the clock than its
-     * length.
-     */
+    /** With skew, the fastest node opens each window early, so a span covers this much more of the clock. */
     long leadNanos(List<Rule> rules) {
-        return skewed(rules, shape -> shape instanceof Shape.Window window && !window.slides())
-                ? settings.get(StoreFaults.SKEW)
-                : 0;
+        boolean opensEarly = skewed(rules, shape -> shape instanceof Shape.Window window && !window.slides());
+        return opensEarly ? settings.get(StoreFaults.SKEW) : 0;
     }
 
     /**
@@ -124,7 +105,7 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
         long leadNanos = leadNanos(rules);
         long lateNanos = atStartingPhase(earliestNanos, rules);
         if (lateNanos + healthy.timeNanos(healthy.size() - 1) >= settings.get(StoreFaults.DOWN_FROM)) {
-            lateNanos = atStartingPhase(Math.max(earliestNanos, upNanos()), rules);
+            lateNanos = atStartingPhase(healthyNanos(), rules);
         }
         Witness witness = new Witness(healthy.request());
         for (int row = 0; row < healthy.size(); row++) {
@@ -140,9 +121,7 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
 
     /** The first time from this one at which every rule's period has the same phase as at time zero. */
     private static long atStartingPhase(long leastNanos, List<Rule> rules) {
-        return Witness.nextAtPhase(
-                leastNanos,
-                0,
-                rules.stream().flatMap(rule -> rule.shape().stated().stream()).map(Rate::periodNanos));
+        Stream<Rate> rates = rules.stream().flatMap(rule -> rule.shape().stated().stream());
+        return Witness.nextAtPhase(leastNanos, 0, rates.map(Rate::periodNanos));
     }
 }

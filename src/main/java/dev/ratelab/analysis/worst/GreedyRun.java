@@ -3,6 +3,7 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
@@ -12,12 +13,10 @@ import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.PolicyRuntime;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One client that takes all that a real {@link PolicyRuntime} will give, as soon as it will give it. Each object runs
- * once.
- */
+/** One client that takes all that a real {@link PolicyRuntime} gives, as soon as it can. Each object runs once. */
 final class GreedyRun {
     private static final long MOST_STEPS = 4L * Witness.MOST_ROWS;
     private static final long POLL_NANOS = Durations.MILLISECOND;
@@ -40,44 +39,39 @@ final class GreedyRun {
     private final long fullRoom;
     private final boolean waitsForAll;
     private final Rate.@Nullable Fraction drain;
-    private final @Nullable Witness witness;
+    private @Nullable Witness witness;
     private long nowNanos;
     private long fromNanos = Durations.NEVER;
     private long latestServedNanos;
     private long total;
-    private long steps;
+    long steps;
     private long atOnce;
     private boolean begun;
 
-    /**
-     * @param spansNanos the spans to count over, in ascending order
-     * @param target the run stops when this much has been served
-     * @param witness if it is given, the requests are added to it
-     */
-    GreedyRun(
-            BoundPolicy bound,
-            StartStrategy start,
-            CostPlan costs,
-            long[] spansNanos,
-            long target,
-            @Nullable Witness witness) {
+    /** The run counts over these ascending spans, and stops when the target has been served. */
+    GreedyRun(BoundPolicy bound, StartStrategy start, CostPlan costs, long[] spansNanos, long target) {
         this.start = start;
         this.costs = costs;
         this.spansNanos = spansNanos;
         this.target = target;
-        this.witness = witness;
         waitsForAll = start.tactic() == StartStrategy.Tactic.WAIT_FOR_ALL;
         runtime = new PolicyRuntime(bound);
         rules = runtime.rules().toArray(ActiveRule[]::new);
-        fixedCosts = Arrays.stream(rules)
-                .mapToLong(active -> active.rule().settings().find(Rule.COST).orElse(0L))
-                .toArray();
+        List<Rule> declared = bound.policy().rules();
+        fixedCosts =
+                declared.stream().mapToLong(rule -> Proofs.fixedCost(rule, 0)).toArray();
+        fullRoom = declared.stream().mapToLong(Proofs::room).min().orElseThrow();
+        drain = Proofs.drain(declared.get(0)).orElse(null);
         servedIn = new long[spansNanos.length];
-        fullRoom = Arrays.stream(rules)
-                .mapToLong(active -> active.rule().gauge().full())
-                .min()
-                .orElseThrow();
-        drain = Proofs.drain(rules[0].rule()).orElse(null);
+    }
+
+    /** Repeats the run, and lists its requests. */
+    Witness witness(RepeatedRequest request, Progress progress) {
+        GreedyRun again = new GreedyRun(runtime.bound(), start, costs, spansNanos, target);
+        Witness listed = new Witness(request);
+        again.witness = listed;
+        again.run(progress);
+        return listed;
     }
 
     GreedyRun run(Progress progress) {
@@ -88,9 +82,7 @@ final class GreedyRun {
         while (nowNanos < endNanos() && total < target && total <= costs.lastAfter() && !unlimited()) {
             if (++steps % (1 << 16) == 0) {
                 progress.advanced(1 << 16);
-                if (steps > MOST_STEPS) {
-                    throw Witness.tooLong();
-                }
+                InputException.check(steps <= MOST_STEPS, "analysis.worst.notes.tooLong", Witness.MOST_ROWS);
             }
             long cost = nextCost();
             if (waitNanos(cost) > 0) {
@@ -164,14 +156,8 @@ final class GreedyRun {
     private void delayFirst(long cost) {
         PolicyRuntime trial = new PolicyRuntime(runtime.bound());
         long nextNanos = roomAfter(trial, nowNanos, cost);
-        for (long tooLateNanos = nextNanos < endNanos() ? nextNanos : nowNanos; tooLateNanos - nowNanos > 1; ) {
-            long middleNanos = (nowNanos + tooLateNanos) >>> 1;
-            if (roomAfter(trial, middleNanos, cost) <= nextNanos) {
-                nowNanos = middleNanos;
-            } else {
-                tooLateNanos = middleNanos;
-            }
-        }
+        long tooLateNanos = nextNanos < endNanos() ? nextNanos : nowNanos;
+        nowNanos = Bisection.lastPassing(nowNanos, tooLateNanos, nanos -> roomAfter(trial, nanos, cost) <= nextNanos);
     }
 
     /** When there would next be room, if this request were sent at this time; never if it would be rejected. */
@@ -194,33 +180,26 @@ final class GreedyRun {
         return runtime.offer(attempt);
     }
 
-    /**
-     * The wait until every limiter has room. The runtime's own wait would end at a place in a queue, which serves no
-     * sooner.
-     */
+    /** The wait until every limiter has room. The runtime's wait ends at a place in a queue, which serves no sooner. */
     private long waitNanos(long cost) {
         long longest = 0;
         for (int i = 0; i < rules.length; i++) {
-            longest = Math.max(
-                    longest, rules[i].limiter().waitNanos(0, nowNanos, fixedCosts[i] > 0 ? fixedCosts[i] : cost));
+            long charged = fixedCosts[i] > 0 ? fixedCosts[i] : cost;
+            longest = Math.max(longest, rules[i].limiter().waitNanos(0, nowNanos, charged));
         }
         return longest;
     }
 
     private void pause(long cost) {
         atOnce = 0;
+        boolean triggersBlocks = start.tactic() == StartStrategy.Tactic.TRIGGER_BLOCKS;
         // An empty bucket only starts to fill at its first request.
-        if (!begun
-                || (start.tactic() == StartStrategy.Tactic.TRIGGER_BLOCKS
-                        && Arrays.stream(rules).anyMatch(this::blockPays))) {
+        if (!begun || (triggersBlocks && Arrays.stream(rules).anyMatch(this::blockPays))) {
             send(1);
         }
         long waitNanos = waitNanos(cost);
         long nextNanos = ExactMath.plus(nowNanos, waitNanos == Limiter.UNKNOWN ? POLL_NANOS : waitNanos);
-        if (costs.batch() > 1 || waitsForAll) {
-            nextNanos = Math.max(nextNanos, latestWithoutLoss(nextNanos));
-        }
-        nowNanos = nextNanos;
+        nowNanos = costs.batch() > 1 || waitsForAll ? Math.max(nextNanos, latestWithoutLoss(nextNanos)) : nextNanos;
     }
 
     private boolean blockPays(ActiveRule active) {
@@ -238,9 +217,8 @@ final class GreedyRun {
         if (waitNanos >= Limiter.UNKNOWN || soonestNanos >= endNanos() || fromNanos == Durations.NEVER) {
             return soonestNanos;
         }
-        long latestNanos = Math.min(
-                ExactMath.plus(nowNanos, waitNanos),
-                ExactMath.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1));
+        long spanEndNanos = ExactMath.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1);
+        long latestNanos = Math.min(ExactMath.plus(nowNanos, waitNanos), spanEndNanos);
         for (int i = 0; i < rules.length && !waitsForAll; i++) {
             latestNanos = Math.min(latestNanos, rules[i].limiter().view().nextEdgeNanos(0, soonestNanos) - 1);
         }
@@ -259,9 +237,5 @@ final class GreedyRun {
     /** The time from the first counted request to the one that reached the target, or never. */
     long reachedNanos() {
         return total >= target ? latestServedNanos - fromNanos : Durations.NEVER;
-    }
-
-    long steps() {
-        return steps;
     }
 }

@@ -5,10 +5,10 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -37,13 +37,13 @@ public final class LimitComparison {
     private LimitComparison(Rule rule, WorstCaseSearch whole, Finding main, PresentTraffic given) {
         this.rule = rule;
         this.main = main;
-        Policy policy = whole.policy;
+
         reference = ReferenceLimit.atLeast(rule, main.spanNanos());
         inRequests = !rule.countsCost() && whole.maxCost > 1;
         search = whole.only(main.witness().request(), inRequests ? 1 : whole.maxCost, whole.progress);
         boolean chargedAll = (rule.matchesAll() || whole.rulesMatchAlike())
                 && rule.refund() == Rule.Refund.NONE
-                && !WorstCaseKey.splits(policy, rule);
+                && !WorstCaseKey.splits(whole.policy, rule);
         present = chargedAll && !inRequests ? given : PresentTraffic.NONE;
     }
 
@@ -56,7 +56,7 @@ public final class LimitComparison {
     static Optional<LimitComparison> of(WorstCaseSearch whole, Finding searched, Finding main, PresentTraffic present) {
         RepeatedRequest request = searched.witness().request();
         List<LimitComparison> candidates = request.meets(whole.policy).stream()
-                .filter(rule -> rule.stated().isPresent() && !(searched.bounded() && request.refundedBy(rule)))
+                .filter(rule -> rule.stated().isPresent() && (!searched.bounded() || request.keptBy(rule)))
                 .map(rule -> new LimitComparison(rule, whole, main, present))
                 .sorted(Comparator.comparing((LimitComparison each) -> !each.sameUnitAndSpan())
                         .thenComparingLong(LimitComparison::limit)
@@ -66,26 +66,26 @@ public final class LimitComparison {
             return candidates.stream().findFirst();
         }
         LimitComparison chosen = candidates.get(0).measure(searched);
-        if (!chosen.sameUnitAndSpan() || chosen.multiple().orElse(0.0) < 1) {
-            for (LimitComparison other : candidates.subList(1, candidates.size())) {
-                chosen = other.measure(searched).multiple().orElse(0.0)
-                                > chosen.multiple().orElse(0.0)
-                        ? other
-                        : chosen;
-            }
+        if (!chosen.sameUnitAndSpan() || chosen.filled() < 1) {
+            candidates.stream().skip(1).forEach(other -> other.measure(searched));
+            chosen = Collections.max(candidates, Comparator.comparingDouble(LimitComparison::filled));
         }
-        return Optional.of(chosen.measureTwice());
+        chosen.measureTwice();
+        return Optional.of(chosen);
     }
 
-    private LimitComparison measureTwice() {
-        Optional<OptionalLong> searchedNanos = PolicyWorstCase.unlessTooLong(() -> search.quickestNanos(twice()));
+    private double filled() {
+        return multiple().orElse(0.0);
+    }
+
+    private void measureTwice() {
+        Optional<OptionalLong> searchedNanos = WorstCaseSearch.unlessTooLong(() -> search.quickestNanos(twice()));
         twiceNanos = present.quickestNanos(searchedNanos.orElse(OptionalLong.empty()), twice());
-        return this;
     }
 
     private LimitComparison measure(Finding searched) {
         Optional<Finding> found =
-                sameUnitAndSpan() ? Optional.of(searched) : PolicyWorstCase.unlessTooLong(() -> search.in(spanNanos()));
+                sameUnitAndSpan() ? Optional.of(searched) : WorstCaseSearch.unlessTooLong(() -> search.in(spanNanos()));
         found.filter(Finding::bounded).ifPresent(finding -> {
             long floor = sameUnitAndSpan() && present.withinMaxCost() ? main.admitted() : present.floorIn(spanNanos());
             worst = OptionalLong.of(Math.max(finding.admitted(), floor));
@@ -158,11 +158,13 @@ public final class LimitComparison {
         return inRequests ? Counted.REQUESTS.of(amount) : Message.verbatim(Numbers.grouped(amount));
     }
 
-    /** For example, "10". The unit and span are added where they differ from the main figure's: "500 requests in 1 min". */
+    private Message inSpan(long amount, String span) {
+        return Message.of("analysis.worst.figures.inSpan", amount(amount), span);
+    }
+
+    /** For example, "10". If the unit and span differ from the main figure's, "500 requests in 1 min". */
     public Message describeLimit() {
-        return spanNanos() == main.spanNanos()
-                ? amount(limit())
-                : Message.of("analysis.worst.figures.inSpan", amount(limit()), Durations.label(spanNanos()));
+        return spanNanos() == main.spanNanos() ? amount(limit()) : inSpan(limit(), Durations.label(spanNanos()));
     }
 
     /** For example, "2.0×" or "at least 2.0×". */
@@ -172,10 +174,8 @@ public final class LimitComparison {
 
     /** For example, "200 in 48 s". */
     public Optional<Message> describeTwice() {
-        return twiceNanos.stream()
-                .mapToObj(nanos -> nanos == 0
-                        ? Message.of("analysis.worst.figures.atOnce", amount(twice()))
-                        : Message.of("analysis.worst.figures.inSpan", amount(twice()), Durations.brief(nanos)))
-                .findFirst();
+        Message atOnce = Message.of("analysis.worst.figures.atOnce", amount(twice()));
+        Optional<Long> found = twiceNanos.stream().boxed().findFirst();
+        return found.map(nanos -> nanos == 0 ? atOnce : inSpan(twice(), Durations.brief(nanos)));
     }
 }

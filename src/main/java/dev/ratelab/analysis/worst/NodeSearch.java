@@ -25,10 +25,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/**
- * The worst case of one repeated request on one node. It is the best {@link GreedyRun} over all {@link
- * StartStrategies}.
- */
+/** The worst case of one repeated request on one node: the best {@link GreedyRun} from all {@link StartStrategies}. */
 final class NodeSearch {
     /** Up to this many requests, a run sends them one by one as a real client would. */
     static final long MOST_UNITS = 50_000;
@@ -53,6 +50,11 @@ final class NodeSearch {
     /** Those of them that do not give their charge back, and so bound the request. */
     final List<Rule> binding;
 
+    /** Whether only the sum of the costs at each instant matters to the binding rules. */
+    private final boolean additive;
+    /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
+    private final Optional<Rate.Fraction> drain;
+
     private final long maxCost;
     private final long mostUnits;
     private final Progress progress;
@@ -62,38 +64,25 @@ final class NodeSearch {
         this.maxCost = maxCost;
         this.mostUnits = mostUnits;
         this.progress = progress;
-        met = request.meets(policy).stream()
+        List<Rule> written = request.meets(policy);
+        met = written.stream()
                 .map(rule -> rule.with(policy.limiterOnNode(rule)))
                 .toList();
-        binding = met.stream()
-                .filter(rule -> !request.refundedBy(rule))
-                .map(this::bare)
-                .toList();
+        binding = met.stream().filter(request::keptBy).map(this::bare).toList();
+        additive = binding.stream().allMatch(Proofs::additive);
+        boolean lone = binding.size() == 1 && !binding.get(0).settings().has(Rule.COST);
+        drain = lone ? Proofs.drain(binding.get(0)).filter(rate -> rate.count() <= rate.nanos()) : Optional.empty();
     }
 
-    /**
-     * The rule without its match and key. A fixed cost of 1 is dropped if every request costs 1 anyway, so that the
-     * proofs apply.
-     */
+    /** The rule without its match and key. A fixed cost of 1 is dropped if all requests cost 1, so the proofs apply. */
     private Rule bare(Rule rule) {
         Rule bare = Rule.of(rule.limiter());
-        boolean keepsCost = rule.settings().find(Rule.COST).orElse(1L) > 1 || maxCost > 1;
+        boolean keepsCost = Proofs.fixedCost(rule, 1) > 1 || maxCost > 1;
         return keepsCost ? new Rule(bare.settings().withValueFrom(rule.settings(), Rule.COST)) : bare;
     }
 
-    private BoundPolicy bound() {
-        return new Witness(request).bind(Policy.of("", binding));
-    }
-
-    private boolean additive() {
-        return binding.stream().allMatch(Proofs::additive);
-    }
-
-    /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
-    private Optional<Rate.Fraction> drain() {
-        return binding.size() == 1 && !binding.get(0).settings().has(Rule.COST)
-                ? Proofs.drain(binding.get(0)).filter(rate -> rate.count() <= rate.nanos())
-                : Optional.empty();
+    private BoundPolicy bind(List<Rule> rules) {
+        return new Witness(request).bind(Policy.of("", rules));
     }
 
     Best best(long spanNanos) {
@@ -109,15 +98,15 @@ final class NodeSearch {
                     .forEach(run -> bestByPlan.merge(run.costs, run, BinaryOperator.maxBy(byServed)));
             for (GreedyRun run : bestByPlan.values()) {
                 CostPlan costs = run.costs.endingWith(lastCost(), run.servedIn(0) - 1);
-                tried.add(new GreedyRun(bound(), run.start, costs, spans, Long.MAX_VALUE, null).run(progress));
+                tried.add(new GreedyRun(bind(binding), run.start, costs, spans, Long.MAX_VALUE).run(progress));
             }
         }
         GreedyRun best = Collections.max(tried, byServed);
         // A queue for permits can hold back requests that were charged earlier, and release them together.
         boolean bunches = met.stream().anyMatch(rule -> rule.lendsPermits() && rule.queues());
         boolean proved = binding.size() == 1
-                ? runs.complete() && (additive() || drain().isPresent())
-                : additive() && best.servedIn(0) == leastOfEachRule(spanNanos);
+                ? runs.complete() && (additive || drain.isPresent())
+                : additive && best.servedIn(0) == leastOfEachRule(spanNanos);
         return new Best(this, best, proved && !bunches);
     }
 
@@ -125,21 +114,13 @@ final class NodeSearch {
     private long leastOfEachRule(long spanNanos) {
         long least = Long.MAX_VALUE;
         for (Rule rule : binding) {
-            Rate rate = rule.stated().orElseThrow();
-            if (spanNanos * rate.perNano() / rule.gauge().full() < mostUnits + MOST_UNITS) {
-                Best alone = new NodeSearch(Policy.of("", List.of(rule)), request, InputLimits.COST, 0, progress)
-                        .best(spanNanos);
+            if (spanNanos * rule.stated().orElseThrow().perNano() / Proofs.room(rule) < mostUnits + MOST_UNITS) {
+                Policy own = Policy.of("", List.of(rule));
+                Best alone = new NodeSearch(own, request, InputLimits.COST, 0, progress).best(spanNanos);
                 least = alone.proved() ? Math.min(least, alone.served()) : least;
             }
         }
         return least;
-    }
-
-    Witness witness(Best best, long spanNanos) {
-        Witness witness = new Witness(request);
-        new GreedyRun(bound(), best.run().start, best.run().costs, new long[] {spanNanos}, Long.MAX_VALUE, witness)
-                .run(progress);
-        return witness;
     }
 
     /** The most served in each of these ascending spans. */
@@ -155,52 +136,45 @@ final class NodeSearch {
 
     /** The shortest time from the first to the last of requests that come to this much, or never. */
     long quickestNanos(long target) {
-        return runs(new long[] {InputLimits.SIMULATED_NANOS}, target).all().stream()
-                .mapToLong(GreedyRun::reachedNanos)
-                .min()
-                .orElseThrow();
+        List<GreedyRun> runs =
+                runs(new long[] {InputLimits.SIMULATED_NANOS}, target).all();
+        return runs.stream().mapToLong(GreedyRun::reachedNanos).min().orElseThrow();
     }
 
     private boolean costMatters() {
-        return maxCost > 1 && !additive();
+        return maxCost > 1 && !additive;
     }
 
     /** The highest cost that can ever pass. A rule that gives its charge back limits this too. */
     private long lastCost() {
-        PolicyRuntime runtime = new PolicyRuntime(new Witness(request)
-                .bind(Policy.of("", met.stream().map(this::bare).toList())));
+        PolicyRuntime runtime =
+                new PolicyRuntime(bind(met.stream().map(this::bare).toList()));
         Attempt attempt = new Attempt();
-        long passes = 1;
-        for (long fails = maxCost + 1; fails - passes > 1; ) {
-            attempt.cost = (int) ((passes + fails) / 2);
-            if (runtime.waitNanos(attempt, 0) == Durations.NEVER) {
-                fails = attempt.cost;
-            } else {
-                passes = attempt.cost;
-            }
-        }
-        return passes;
+        return Bisection.lastPassing(1, maxCost + 1, cost -> {
+            attempt.cost = (int) cost;
+            return runtime.waitNanos(attempt, 0) != Durations.NEVER;
+        });
     }
 
     private record Runs(List<GreedyRun> all, boolean complete) {}
 
     private Runs runs(long[] spansNanos, long target) {
-        BoundPolicy bound = bound();
+        BoundPolicy bound = bind(binding);
         long highestCost = costMatters() ? lastCost() : 1;
         StartStrategies starts = new StartStrategies(bound, maxCost, highestCost);
-        boolean complete = starts.complete();
-        boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
-        boolean batches = additive() || drain().isPresent();
-        long leastRoom = met.stream().mapToLong(rule -> rule.gauge().full()).reduce(InputLimits.COST, Math::min);
+        boolean complete = starts.complete;
+        long expected = Math.min(target, expected(spansNanos[spansNanos.length - 1]));
+        boolean large = expected > mostUnits;
+        boolean batches = additive || drain.isPresent();
+        long leastRoom = met.stream().mapToLong(Proofs::room).reduce(InputLimits.COST, Math::min);
         long batch = large && batches ? leastRoom : 1;
         List<StartStrategy> tried =
-                new ArrayList<>(large && !batches ? chosenOnSmallCopy(spansNanos, target) : starts.all());
-        if (drain().isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
+                new ArrayList<>(large && !batches ? chosenOnSmallCopy(spansNanos, target, expected) : starts.found);
+        if (drain.isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
             // The wait of the request with this number is the one that is rounded up most.
-            Rate.Fraction rate = drain().get();
-            long units = BigInteger.valueOf(rate.nanos())
-                    .modInverse(BigInteger.valueOf(rate.count()))
-                    .longValueExact();
+            Rate.Fraction rate = drain.get();
+            BigInteger count = BigInteger.valueOf(rate.count());
+            long units = BigInteger.valueOf(rate.nanos()).modInverse(count).longValueExact();
             boolean needed = spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0]);
             if (units <= (needed ? Witness.MOST_ROWS / 2 : MOST_UNITS)) {
                 tried.add(StartStrategy.underWayAt(ExactMath.mulDivUp(units, rate.nanos(), rate.count())));
@@ -216,9 +190,9 @@ final class NodeSearch {
             }
             boolean underWay = start.countFromNanos() > start.startNanos();
             for (CostPlan costs : costPlans(underWay ? 1 : batch, highestCost, target)) {
-                GreedyRun run = new GreedyRun(bound, start, costs, spansNanos, target, null).run(progress);
+                GreedyRun run = new GreedyRun(bound, start, costs, spansNanos, target).run(progress);
                 runs.add(run);
-                steps += run.steps();
+                steps += run.steps;
                 if (run.unlimited()) {
                     return new Runs(List.of(run), false);
                 }
@@ -227,72 +201,53 @@ final class NodeSearch {
         return new Runs(runs, complete);
     }
 
-    /**
-     * If very many requests must go one by one, only the starts that are best on a scaled-down copy of the rules are
-     * tried.
-     */
-    private List<StartStrategy> chosenOnSmallCopy(long[] spansNanos, long target) {
-        long scale = Math.min(target, expected(spansNanos[spansNanos.length - 1])) / (MOST_UNITS / 10) + 1;
-        Settings cluster =
-                Settings.NONE.with(Cluster.NODES, Math.min(scale, MOST_SCALE)).with(Cluster.DIVIDE, true);
+    /** If very many requests must go one by one, only the starts that are best on scaled-down rules are tried. */
+    private List<StartStrategy> chosenOnSmallCopy(long[] spansNanos, long target, long expected) {
+        long scale = Math.min(expected / (MOST_UNITS / 10) + 1, MOST_SCALE);
+        Settings cluster = Settings.NONE.with(Cluster.NODES, scale).with(Cluster.DIVIDE, true);
         Policy small = new Policy(Policy.of("", binding).settings().with(Policy.CLUSTER, cluster));
         boolean racing = target != Long.MAX_VALUE;
-        List<GreedyRun> runs = new NodeSearch(small, request, 1, Long.MAX_VALUE, progress)
-                .runs(spansNanos, racing ? ExactMath.mulDivUp(target, 1, cluster.get(Cluster.NODES)) : target)
-                .all();
+        NodeSearch copy = new NodeSearch(small, request, 1, Long.MAX_VALUE, progress);
+        Runs runs = copy.runs(spansNanos, racing ? ExactMath.mulDivUp(target, 1, scale) : target);
         IntFunction<Comparator<GreedyRun>> order =
                 span -> Comparator.comparingLong(run -> racing ? -run.reachedNanos() : run.servedIn(span));
         return IntStream.range(0, spansNanos.length)
-                .mapToObj(span -> Collections.max(runs, order.apply(span)).start)
+                .mapToObj(span -> Collections.max(runs.all(), order.apply(span)).start)
                 .distinct()
                 .toList();
     }
 
     private List<CostPlan> costPlans(long batch, long cost, long target) {
-        List<CostPlan> costPlans = new ArrayList<>(List.of(CostPlan.of(1, batch)));
-        if (costMatters()) {
-            if (drain().isEmpty()) {
-                costPlans.add(CostPlan.of(cost, 1));
-                costPlans.add(CostPlan.of(1, batch).beginningWith(cost));
-                balancedCost()
-                        .filter(each -> each > 1 && each < cost)
-                        .ifPresent(each -> costPlans.add(CostPlan.of(each, 1)));
-            }
-            if (target != Long.MAX_VALUE) {
-                costPlans.add(CostPlan.of(1, batch).endingWith(cost, Math.max(0, target - cost)));
-            }
+        CostPlan small = CostPlan.of(1, batch);
+        List<CostPlan> plans = new ArrayList<>(List.of(small));
+        if (costMatters() && drain.isEmpty()) {
+            plans.addAll(List.of(CostPlan.of(cost, 1), small.beginningWith(cost)));
+            balancedCost().filter(each -> each > 1 && each < cost).ifPresent(each -> plans.add(CostPlan.of(each, 1)));
         }
-        return costPlans;
+        if (costMatters() && target != Long.MAX_VALUE) {
+            plans.add(small.endingWith(cost, Math.max(0, target - cost)));
+        }
+        return plans;
     }
 
     /** The cost at which a limit on cost and a limit on requests fill together. Higher costs leave room unused. */
     private Optional<Long> balancedCost() {
-        return leastPerNano(true)
-                .flatMap(cost -> leastPerNano(false).map(requests -> (long) Math.ceil(cost / requests)));
-    }
-
-    private Optional<Double> leastPerNano(boolean ofCost) {
-        return binding.stream()
-                .filter(rule -> rule.countsCost() == ofCost)
-                .flatMap(rule -> rule.stated().stream())
-                .map(Rate::perNano)
-                .min(Comparator.naturalOrder());
+        Optional<Double> costRate = Proofs.leastPerNano(binding.stream().filter(Rule::countsCost));
+        Optional<Double> requestRate = Proofs.leastPerNano(binding.stream().filter(rule -> !rule.countsCost()));
+        return costRate.flatMap(cost -> requestRate.map(requests -> (long) Math.ceil(cost / requests)));
     }
 
     /** About how much passes in a span. */
     private long expected(long spanNanos) {
         return binding.stream()
-                .mapToLong(rule -> (long) (rule.gauge().full()
-                        + spanNanos * rule.stated().map(Rate::perNano).orElse(0.0)))
+                .mapToLong(rule -> (long) (Proofs.room(rule) + spanNanos * Proofs.perNano(rule)))
                 .min()
                 .orElseThrow();
     }
 
-    /**
-     * A queue rounds its waits up. So a span that begins with the wait that is rounded most can hold one more request.
-     */
+    /** A queue rounds its waits up, so a span that begins with the most rounded wait can hold one more request. */
     private boolean roundingPays(long spanNanos) {
-        Rate.Fraction rate = drain().orElseThrow();
+        Rate.Fraction rate = drain.orElseThrow();
         return ExactMath.mulDivUp(spanNanos, rate.count(), rate.nanos())
                 > 1 + ExactMath.mulDiv(spanNanos - 1, rate.count(), rate.nanos());
     }

@@ -1,15 +1,22 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
+import java.util.Set;
 
 /**
  * The scenario's own traffic, run under the policy's last settings. No worst case may be lower than what it gets.
@@ -43,19 +50,19 @@ record PresentTraffic(Policy given, List<ServedRequests> ends, boolean withinMax
 
     /** The higher end's peak in each of these ascending spans; empty if there are no ends. */
     long[] curve(long[] spansNanos, Progress progress) {
-        return ends.stream()
-                .map(end -> end.in(spansNanos, progress))
-                .reduce(PresentTraffic::higher)
-                .orElse(new long[0]);
+        long[] most = new long[ends.isEmpty() ? 0 : spansNanos.length];
+        for (ServedRequests end : ends) {
+            long[] peaks = end.in(spansNanos, progress);
+            Arrays.setAll(most, i -> Math.max(most[i], peaks[i]));
+        }
+        return most;
     }
 
-    static long[] higher(long[] some, long[] others) {
-        return IntStream.range(0, some.length)
-                .mapToLong(i -> Math.max(some[i], others[i]))
-                .toArray();
-    }
-
-    /** The search's finding, or this traffic in its place if that gets more through. */
+    /**
+     * The search's finding, or this traffic in its place if that gets more through. Its witness has only the key's own
+     * requests if they reach the figure, and otherwise everyone's, because others take turns on a cluster and fill
+     * shared queues. If no log can repeat the figure, the search's witness stays.
+     */
     Finding raise(Finding searched, Progress progress) {
         long spanNanos = searched.spanNanos();
         long floor = floorIn(spanNanos);
@@ -63,9 +70,35 @@ record PresentTraffic(Policy given, List<ServedRequests> ends, boolean withinMax
             return searched;
         }
         ServedRequests highest = Collections.max(ends, Comparator.comparingLong(end -> end.in(spanNanos)));
-        return new WitnessRecorder(given, highest, searched, progress)
-                .finding()
-                .orElseGet(() -> new Finding(spanNanos, floor, Finding.Certainty.BEST_FOUND, searched.witness()));
+        int key = highest.peak(spanNanos).key();
+        for (boolean alone : new boolean[] {true, false}) {
+            for (long shiftNanos : shiftsNanos(highest.setup.traffic())) {
+                Optional<Finding> found = WorstCaseSearch.unlessTooLong(() -> {
+                    Witness witness = new Witness(searched.witness().request(), true);
+                    highest.record(witness, each -> each == key || !alone, shiftNanos, given, progress);
+                    long admitted = witness.replay(given, highest.setup.backend(), spanNanos, progress);
+                    return new Finding(spanNanos, admitted, Finding.Certainty.BEST_FOUND, witness);
+                });
+                // Without the others, the key may get even more.
+                long admitted = found.map(Finding::admitted).orElse(0L);
+                if (admitted == floor || (alone && admitted > floor)) {
+                    return found.orElseThrow();
+                }
+            }
+        }
+        return new Finding(spanNanos, floor, Finding.Certainty.BEST_FOUND, searched.witness());
+    }
+
+    /** The shifts that move a witness past the last change. The first also keeps the phase of the clock's windows. */
+    private Set<Long> shiftsNanos(Traffic traffic) {
+        long leastNanos = FaultEffects.of(given).earliestNanos();
+        List<Long> periodsNanos = new ArrayList<>(List.of(Durations.MILLISECOND));
+        for (Rule rule : given.last().activeRules()) {
+            rule.limiter().settings().find(Algorithm.WINDOW).ifPresent(periodsNanos::add);
+        }
+        long phaseNanos = traffic.startEpochNanos() - Traffic.epochNanos(Traffic.DEFAULT_START);
+        return new LinkedHashSet<>(
+                List.of(Witness.nextAtPhase(leastNanos, phaseNanos, periodsNanos.stream()), leastNanos));
     }
 
     /** The search's shortest time from the first to the last of this much cost, or this traffic's if that is shorter. */
@@ -74,15 +107,6 @@ record PresentTraffic(Policy given, List<ServedRequests> ends, boolean withinMax
         if (enoughNanos == 0 || floorIn(enoughNanos) < cost) {
             return searchedNanos;
         }
-        long tooShortNanos = 0;
-        while (enoughNanos - tooShortNanos > 1) {
-            long middleNanos = (tooShortNanos + enoughNanos) >>> 1;
-            if (floorIn(middleNanos) < cost) {
-                tooShortNanos = middleNanos;
-            } else {
-                enoughNanos = middleNanos;
-            }
-        }
-        return OptionalLong.of(tooShortNanos);
+        return OptionalLong.of(Bisection.lastPassing(0, enoughNanos, nanos -> floorIn(nanos) < cost));
     }
 }

@@ -4,8 +4,9 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Rate;
 import dev.ratelab.policy.Rule;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The properties of textbook limiters that the search's proofs and short cuts rely on. It assumes nothing of other limiters. */
+/** The properties of rules that the search relies on. Its proofs and short cuts hold only for textbook limiters. */
 final class Proofs {
     private Proofs() {}
 
@@ -27,5 +28,24 @@ final class Proofs {
     /** How long the rule shuts a key out after a rejection, or 0. */
     static long blockNanos(Rule rule) {
         return rule.shape() instanceof Shape.Window window ? window.blockNanos() : 0;
+    }
+
+    /** How much a key with all its room can take at once. */
+    static long room(Rule rule) {
+        return rule.gauge().full();
+    }
+
+    static long fixedCost(Rule rule, long ifNone) {
+        return rule.settings().find(Rule.COST).orElse(ifNone);
+    }
+
+    /** The lowest rate that any of these rules states. */
+    static Optional<Double> leastPerNano(Stream<Rule> rules) {
+        return rules.flatMap(rule -> rule.stated().stream()).map(Rate::perNano).min(Double::compare);
+    }
+
+    /** The rule's stated rate, or 0. */
+    static double perNano(Rule rule) {
+        return rule.stated().map(Rate::perNano).orElse(0.0);
     }
 }

@@ -35,24 +35,23 @@ public record RepeatedRequest(String client, Address address, String tier, Opera
     }
 
     RepeatedRequest answered(int status) {
-        return new RepeatedRequest(
-                client, address, tier, new Operation(operation.method(), operation.path(), status), seed);
+        Operation answered = new Operation(operation.method(), operation.path(), status);
+        return new RepeatedRequest(client, address, tier, answered, seed);
     }
 
-    /** Whether this rule gives back all that it charges to a request that takes no time. */
-    boolean refundedBy(Rule rule) {
-        return rule.lendsPermits()
-                || rule.refund() == (operation.status() < 400 ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED);
+    /** Whether this rule keeps its charge for a request that takes no time. Otherwise it gives all of it back. */
+    boolean keptBy(Rule rule) {
+        Rule.Refund earned = operation.status() < 400 ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED;
+        return !rule.lendsPermits() && rule.refund() != earned;
     }
 
     /** For example, "POST /login, tier free". */
     Message describe() {
+        Message from = Message.of("analysis.worst.figures.address", address.toString());
         return Message.list(List.of(
                 operation.method() + " " + operation.path(),
                 tier.isEmpty() ? Message.NONE : Message.of("analysis.worst.figures.tier", tier),
                 client.startsWith(NAME) ? Message.NONE : Message.of("analysis.worst.figures.client", client),
-                address.equals(DEFAULT_ADDRESS)
-                        ? Message.NONE
-                        : Message.of("analysis.worst.figures.address", address.toString())));
+                address.equals(DEFAULT_ADDRESS) ? Message.NONE : from));
     }
 }

@@ -1,8 +1,10 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.field.Part;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
@@ -10,13 +12,20 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.Weighted;
+import dev.ratelab.traffic.replay.LogRows;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** What the present traffic got through a policy. It gives the most cost served to one key in a span of any length. */
@@ -27,7 +36,7 @@ public final class ServedRequests {
     private static final int SPANS_PER_BOUND = 24;
 
     final RunSetup setup;
-    final WorstCaseKey keys;
+    private final WorstCaseKey keys;
 
     /** When each request was served and what it cost, sorted by key and then by time. */
     private final long[] servedNanos;
@@ -81,16 +90,42 @@ public final class ServedRequests {
 
     /** Delays can change the order of a key's requests. A merge sort takes little time if they have not. */
     private KeyRows sortByTime(int key, int from, int to) {
-        it.unimi.dsi.fastutil.Arrays.mergeSort(
-                from, to, (a, b) -> Long.compare(servedNanos[a], servedNanos[b]), (a, b) -> {
-                    LongArrays.swap(servedNanos, a, b);
-                    IntArrays.swap(costs, a, b);
-                });
-        return new KeyRows(
-                key, from, to, Arrays.stream(costs, from, to).asLongStream().sum());
+        IntComparator byTime = (a, b) -> Long.compare(servedNanos[a], servedNanos[b]);
+        it.unimi.dsi.fastutil.Arrays.mergeSort(from, to, byTime, (a, b) -> {
+            LongArrays.swap(servedNanos, a, b);
+            IntArrays.swap(costs, a, b);
+        });
+        long total = Arrays.stream(costs, from, to).asLongStream().sum();
+        return new KeyRows(key, from, to, total);
     }
 
-    /** A key's peak, or {@code toBeat} if that is higher. It tracks the fewest requests whose cost would beat the peak so far. */
+    /** Adds the attempts of the wanted keys to a witness. A secret name gets a pseudonym that fits the same patterns. */
+    void record(Witness witness, IntPredicate wantsKey, long shiftNanos, Policy given, Progress progress) {
+        Traffic traffic = setup.traffic();
+        UnaryOperator<String> pseudonyms = Policy.pseudonyms(List.of(given));
+        Function<Integer, LogRows.Caller> describe = id -> new LogRows.Caller(
+                traffic.clientName(traffic.client(id), pseudonyms),
+                traffic.origin(id).toString(),
+                traffic.tier(id));
+        Map<Integer, LogRows.Caller> callers = new HashMap<>();
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(new Observer() {
+            @Override
+            public void arriving(SimulatedAttempt attempt) {
+                int key = keys.of(attempt);
+                if (wantsKey.test(key)) {
+                    // A request that no limit meets still takes its turn on the balancer, but must not add to the peak.
+                    int cost = key == WorstCaseKey.NONE ? 0 : attempt.cost;
+                    LogRows.Caller caller = callers.computeIfAbsent(attempt.caller, describe);
+                    Operation operation = traffic.operations().get(attempt.operation);
+                    witness.add(attempt.timeNanos + shiftNanos, cost, caller, operation, attempt.durationNanos);
+                }
+            }
+        });
+        simulation.run(progress);
+    }
+
+    /** A key's peak, or {@code toBeat} if that is higher. It tracks the fewest requests that would beat the peak. */
     private long peak(KeyRows rows, long spanNanos, long toBeat) {
         long peak = toBeat;
         long held = 0;
@@ -122,7 +157,7 @@ public final class ServedRequests {
         return peak(spanNanos).cost();
     }
 
-    /** The peak in each of these ascending spans. A key's peak in a long span bounds its peaks in shorter ones, so most keys are skipped. */
+    /** The peak in each of these ascending spans. Most keys are skipped, because a longer span's peak bounds them. */
     long[] in(long[] spansNanos, Progress progress) {
         long[] peaks = new long[spansNanos.length];
         long peak = 0;
@@ -156,8 +191,7 @@ public final class ServedRequests {
                 .reduce(1L, Math::max);
         if (sources.stream().anyMatch(source -> source.settings().has(Source.LOG))) {
             for (RequestBlock block : traffic.blocks()) {
-                largest = Math.max(
-                        largest, Arrays.stream(block.cost, 0, block.size).max().orElse(1));
+                largest = Arrays.stream(block.cost, 0, block.size).reduce((int) largest, Math::max);
             }
         }
         return largest;

@@ -1,5 +1,7 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.analysis.worst.StartStrategy.Tactic;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
@@ -7,6 +9,8 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
@@ -17,17 +21,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The starts that are worth trying. They are found by asking the real limiters where their edges are, and when all
- * their room is back.
- */
+/** The starts that are worth trying. The real limiters say where their edges are, and when all their room is back. */
 final class StartStrategies {
     /** The other half of the simulated time is left for the span. */
     private static final long LATEST_START_NANOS = InputLimits.SIMULATED_NANOS / 2;
 
     private final BoundPolicy bound;
-    private final Set<StartStrategy> found = new LinkedHashSet<>();
-    private boolean complete = true;
+    final Set<StartStrategy> found = new LinkedHashSet<>();
+    /** It is false if a start lay too far in the future to try. */
+    boolean complete = true;
 
     /** A request may cost up to {@code maxCost}, and the highest cost that can pass is {@code passingCost}. */
     StartStrategies(BoundPolicy bound, long maxCost, long passingCost) {
@@ -43,45 +45,28 @@ final class StartStrategies {
         List<Rule> rules = bound.policy().rules();
         for (Rule rule : rules) {
             // Some limiters round their refill down at each request, and lose nothing only after certain gaps.
-            rule.limiter()
-                    .type()
-                    .losslessGapNanos(rule.limiter().settings())
-                    .ifPresent(gapNanos -> found.add(StartStrategy.onGrid(Durations.MILLISECOND - 1, gapNanos)));
+            Spec<Algorithm> limiter = rule.limiter();
+            limiter.type()
+                    .losslessGapNanos(limiter.settings())
+                    .ifPresent(nanos -> found.add(StartStrategy.onGrid(nanos)));
         }
-        if (passingCost > 1) {
-            // A large request may borrow from later periods. This start leaves it needing just one unit of the last of
-            // them.
-            rules.stream()
-                    .filter(StartStrategies::notTextbook)
-                    .mapToLong(rule -> rule.gauge().full())
-                    .filter(full -> full > 0)
-                    .forEach(full -> add(Math.min(passingCost, Math.floorMod(1 - passingCost, full)), 0));
+        List<Rule> products =
+                rules.stream().filter(rule -> !Proofs.textbook(rule)).toList();
+        for (Rule rule : products) {
+            if (passingCost > 1 && Proofs.room(rule) > 0) {
+                // A large request may borrow from later periods. After this start it needs one unit of the last.
+                add(Math.min(passingCost, Math.floorMod(1 - passingCost, Proofs.room(rule))), 0);
+            }
         }
-        List<StartStrategy> plain = all();
+        List<StartStrategy> plain = List.copyOf(found);
         if (rules.stream().anyMatch(rule -> Proofs.blockNanos(rule) > 0)) {
-            plain.forEach(start -> found.add(start.with(StartStrategy.Tactic.TRIGGER_BLOCKS)));
+            plain.forEach(start -> found.add(start.with(Tactic.TRIGGER_BLOCKS)));
         }
-        if (rules.stream().anyMatch(StartStrategies::notTextbook)) {
-            for (StartStrategy.Tactic tactic : List.of(
-                    StartStrategy.Tactic.WAIT_FOR_ALL,
-                    StartStrategy.Tactic.PAUSE_AFTER_FIRST,
-                    StartStrategy.Tactic.DELAY_FIRST)) {
+        if (!products.isEmpty()) {
+            for (Tactic tactic : List.of(Tactic.WAIT_FOR_ALL, Tactic.PAUSE_AFTER_FIRST, Tactic.DELAY_FIRST)) {
                 plain.forEach(start -> found.add(start.with(tactic)));
             }
         }
-    }
-
-    List<StartStrategy> all() {
-        return List.copyOf(found);
-    }
-
-    /** It is false if a start lay too far in the future to try. */
-    boolean complete() {
-        return complete;
-    }
-
-    private static boolean notTextbook(Rule rule) {
-        return !Proofs.textbook(rule);
     }
 
     private void addAround(long firstRequestCost) {
@@ -96,8 +81,7 @@ final class StartStrategies {
         }
         for (ActiveRule active : runtime.rules()) {
             Rule rule = active.rule();
-            if (firstRequestCost > 0
-                    && (notTextbook(rule) || roomWhenNew < rule.gauge().full())) {
+            if (firstRequestCost > 0 && (!Proofs.textbook(rule) || roomWhenNew < Proofs.room(rule))) {
                 add(firstRequestCost, restNanos);
             }
             long periodNanos = rule.stated().map(Rate::periodNanos).orElse(Durations.SECOND);
@@ -110,7 +94,7 @@ final class StartStrategies {
                     addEarlyStarts(firstRequestCost, rule, edgeNanos);
                 }
             }
-            if (notTextbook(rule)) {
+            if (!Proofs.textbook(rule)) {
                 addTimeScales(firstRequestCost, rule, restNanos, periodNanos);
             }
         }
@@ -118,8 +102,7 @@ final class StartStrategies {
 
     private long restNanos(PolicyRuntime runtime) {
         long restNanos = runtime.rules().stream()
-                .mapToLong(active ->
-                        active.limiter().resetNanos(0, 0, active.rule().gauge().full()))
+                .mapToLong(active -> active.limiter().resetNanos(0, 0, Proofs.room(active.rule())))
                 .filter(nanos -> nanos < Limiter.UNKNOWN)
                 .max()
                 .orElse(0);
@@ -144,15 +127,12 @@ final class StartStrategies {
         }
     }
 
-    /**
-     * For a limiter that is not a textbook one, every duration in its settings may be a time at which something
-     * happens.
-     */
+    /** In a limiter that is not a textbook one, something may happen after any duration in its settings. */
     private void addTimeScales(long firstRequestCost, Rule rule, long restNanos, long periodNanos) {
         List<Long> scales = new ArrayList<>(List.of(periodNanos, Durations.SECOND, 10 * Durations.SECOND));
+        Settings settings = rule.limiter().settings();
         for (Param<?> param : rule.limiter().type().params()) {
-            if (param.kind() instanceof Kind.Duration
-                    && rule.limiter().settings().find(param).orElse(null) instanceof Long nanos) {
+            if (param.kind() instanceof Kind.Duration && settings.find(param).orElse(null) instanceof Long nanos) {
                 scales.add(nanos);
             }
         }
@@ -162,7 +142,7 @@ final class StartStrategies {
                     add(firstRequestCost, startNanos - 1);
                     add(firstRequestCost, startNanos);
                 }
-            } else if (nanos * rule.stated().map(Rate::perNano).orElse(0.0) < NodeSearch.MOST_UNITS) {
+            } else if (nanos * Proofs.perNano(rule) < NodeSearch.MOST_UNITS) {
                 found.add(StartStrategy.underWayAt(nanos));
             }
         }

@@ -1,5 +1,6 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 
 /**
@@ -33,7 +34,9 @@ record StartStrategy(long firstRequestCost, long startNanos, long countFromNanos
         return new StartStrategy(0, 0, countFromNanos, 1, Tactic.NONE);
     }
 
-    static StartStrategy onGrid(long startNanos, long gridNanos) {
+    /** A run that starts just before a millisecond ends, and then sends only at multiples of this time. */
+    static StartStrategy onGrid(long gridNanos) {
+        long startNanos = Durations.MILLISECOND - 1;
         return new StartStrategy(0, startNanos, startNanos, gridNanos, Tactic.NONE);
     }
 

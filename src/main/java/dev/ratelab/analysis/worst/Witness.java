@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /** Requests that achieve a figure. Their times are offsets from the default start, as in a native log. */
@@ -50,28 +51,16 @@ public final class Witness {
         operationIds.put(request.operation(), 0);
     }
 
-    private Witness(RepeatedRequest request, boolean recorded) {
+    /** An empty witness with no callers yet. A recorded one lists present traffic that beat this request. */
+    Witness(RepeatedRequest request, boolean recorded) {
         this.request = request;
         this.recorded = recorded;
     }
 
-    /** An empty witness for requests of the present traffic, which got more through than this request. */
-    static Witness recordedInPlaceOf(RepeatedRequest request) {
-        return new Witness(request, true);
-    }
-
-    static InputException tooLong() {
-        return InputException.of("analysis.worst.notes.tooLong", MOST_ROWS);
-    }
-
-    /**
-     * The first time from {@code leastNanos} on that has the same phase as {@code phaseNanos} in all of these periods. If that is too
-     * far in the future to simulate, it is {@code leastNanos} itself.
-     */
+    /** The first time from {@code leastNanos} with this phase in all periods, or that time if the wait is too long. */
     static long nextAtPhase(long leastNanos, long phaseNanos, Stream<Long> periodsNanos) {
-        BigInteger common = periodsNanos
-                .map(BigInteger::valueOf)
-                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
+        BinaryOperator<BigInteger> commonMultiple = (a, b) -> a.multiply(b).divide(a.gcd(b));
+        BigInteger common = periodsNanos.map(BigInteger::valueOf).reduce(BigInteger.ONE, commonMultiple);
         BigInteger waitNanos = BigInteger.valueOf(phaseNanos - leastNanos).mod(common);
         boolean near = waitNanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 2 - leastNanos)) < 0;
         return near ? leastNanos + waitNanos.longValue() : leastNanos;
@@ -87,11 +76,9 @@ public final class Witness {
     }
 
     private void add(long nanos, int cost, int caller, int operation, long takesNanos) {
-        if (size() == MOST_ROWS) {
-            throw tooLong();
-        }
-        if (nanos > InputLimits.SIMULATED_NANOS) {
-            throw InputException.of("analysis.worst.notes.tooLate");
+        if (size() == MOST_ROWS || nanos > InputLimits.SIMULATED_NANOS) {
+            String key = size() == MOST_ROWS ? "analysis.worst.notes.tooLong" : "analysis.worst.notes.tooLate";
+            throw InputException.of(key, MOST_ROWS);
         }
         timeNanos.add(nanos);
         costs.add(cost);
@@ -154,8 +141,8 @@ public final class Witness {
     private Traffic traffic() {
         Log log = Log.of(rows());
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
-        return new Traffic(
-                new Traffic.Recipe(List.of(source), request.seed(), Optional.empty(), Optional.empty()), unused -> log);
+        Traffic.Recipe recipe = new Traffic.Recipe(List.of(source), request.seed(), Optional.empty(), Optional.empty());
+        return new Traffic(recipe, unused -> log);
     }
 
     /** The request that the search made up. */

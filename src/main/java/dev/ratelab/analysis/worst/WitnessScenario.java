@@ -8,7 +8,9 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Endpoint;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Weighted;
 import dev.ratelab.traffic.pattern.Bursts;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.replay.LogRows;
@@ -25,7 +27,7 @@ public final class WitnessScenario {
     private static final int MOST_INSTANTS = 20_000;
 
     /** A kind of burst. If several come at one instant, the one with the lower rank goes first. */
-    private record Burst(int rank, String client, int cost, int size) {}
+    private record Burst(int rank, LogRows.Caller caller, int cost, int size) {}
 
     private WitnessScenario() {}
 
@@ -42,8 +44,7 @@ public final class WitnessScenario {
         for (int from = 0, to = 1, rank = 0; from < witness.size(); to++) {
             boolean sameInstant = to < witness.size() && witness.timeNanos(to) == witness.timeNanos(from);
             if (!sameInstant || witness.cost(to) != witness.cost(from) || callers[to] != callers[from]) {
-                Burst burst =
-                        new Burst(rank, rows.callers().get(callers[from]).client(), witness.cost(from), to - from);
+                Burst burst = new Burst(rank, rows.callers().get(callers[from]), witness.cost(from), to - from);
                 instants.computeIfAbsent(burst, unused -> new ArrayList<>()).add(witness.timeNanos(from));
                 if (instants.size() > MOST_SOURCES || ++bursts > MOST_INSTANTS) {
                     return Optional.empty();
@@ -53,10 +54,9 @@ public final class WitnessScenario {
             }
         }
         List<Source> sources = new ArrayList<>();
-        instants.entrySet().stream()
-                .sorted(Comparator.comparingInt(entry -> entry.getKey().rank()))
-                .forEachOrdered(
-                        entry -> sources.add(source(witness.request(), entry.getKey(), entry.getValue(), sources)));
+        instants.keySet().stream()
+                .sorted(Comparator.comparingInt(Burst::rank))
+                .forEachOrdered(burst -> sources.add(source(witness.request(), burst, instants.get(burst), sources)));
         return Optional.of(load(scenario, finding, sources));
     }
 
@@ -81,26 +81,24 @@ public final class WitnessScenario {
 
     private static Source source(RepeatedRequest request, Burst burst, List<Long> instants, List<Source> before) {
         Operation operation = request.operation();
-        boolean isRepeater = burst.client().equals(request.client());
+        String client = burst.caller().client();
         String name = Message.of("analysis.worst.figures.sourceName").english();
+        List<String> taken = before.stream().map(Source::name).toList();
         Settings pattern = Settings.NONE.with(Bursts.SIZE, (long) burst.size()).with(Bursts.AT, List.copyOf(instants));
         Settings settings = Settings.NONE
-                .with(
-                        Source.NAME,
-                        Words.unique(name, before.stream().map(Source::name).toList()))
+                .with(Source.NAME, Words.unique(name, taken))
                 .with(Source.PATTERN, new Spec<TrafficPattern>(new Bursts(), pattern))
-                .with(Source.CLIENT, burst.client())
+                .with(Source.CLIENT, client)
                 .with(Source.DURATION, 0L)
                 .withText(Source.TIER, request.tier())
-                .withText(Source.ADDRESSES, isRepeater ? request.address().toString() : "")
+                .withText(
+                        Source.ADDRESSES,
+                        client.equals(request.client()) ? burst.caller().address() : "")
                 .withText(Source.COST, burst.cost() == 1 ? "" : Integer.toString(burst.cost()))
                 .withText(Source.FAILURES, operation.status() < 400 ? "" : "100%");
         String endpoint = operation.method() + " " + operation.path();
         boolean isDefault = endpoint.equals(Operation.DEFAULT.method() + " " + Operation.DEFAULT.path());
-        return new Source(
-                isDefault
-                        ? settings
-                        : settings.with(
-                                Source.ENDPOINTS, Source.ENDPOINTS.kind().parse(endpoint)));
+        List<Weighted<Endpoint>> endpoints = Source.ENDPOINTS.kind().parse(endpoint);
+        return new Source(isDefault ? settings : settings.with(Source.ENDPOINTS, endpoints));
     }
 }

@@ -13,6 +13,7 @@ import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -42,11 +43,11 @@ final class WorstCaseKey {
                 .toArray(KeyIndex[]::new);
         Rule model = keyed(policy).findFirst().orElseGet(() -> Rule.of(Spec.starter(new TokenBucket())));
         Settings matchAll = Settings.NONE.with(Match.LOOSE_PATH, model.match().get(Match.LOOSE_PATH));
-        List<Rule.Key> parts = Stream.concat(Stream.of(Rule.Key.CLIENT), sharedParts(policy).stream())
-                .toList();
-        Rule keying = new Rule(
-                model.settings().without(Rule.EXCEPT).with(Rule.MATCH, matchAll).with(Rule.KEY, parts));
-        numbering = new PolicyRuntime(BoundPolicy.of(Policy.of("", List.of(keying)), setup.traffic(), 0, 0)).rule(0);
+        List<Rule.Key> parts = new ArrayList<>(sharedParts(policy));
+        parts.add(0, Rule.Key.CLIENT);
+        Settings keying = model.settings().without(Rule.EXCEPT).with(Rule.MATCH, matchAll);
+        Policy lone = Policy.of("", List.of(new Rule(keying.with(Rule.KEY, parts))));
+        numbering = new PolicyRuntime(BoundPolicy.of(lone, setup.traffic(), 0, 0)).rule(0);
     }
 
     private static boolean limitsRate(Rule rule) {
@@ -61,10 +62,12 @@ final class WorstCaseKey {
         return Stream.of(Rule.Key.IP, Rule.Key.PATH, Rule.Key.METHOD).filter(rule::keyedBy);
     }
 
+    private static Stream<Rule.Key> parts(Policy policy) {
+        return keyed(policy).flatMap(WorstCaseKey::parts).distinct();
+    }
+
     private static List<Rule.Key> sharedParts(Policy policy) {
-        return keyed(policy)
-                .flatMap(WorstCaseKey::parts)
-                .distinct()
+        return parts(policy)
                 .filter(part -> keyed(policy).allMatch(rule -> rule.keyedBy(part)))
                 .toList();
     }
@@ -76,30 +79,20 @@ final class WorstCaseKey {
 
     /** A note if a client can get a new key of some limit by changing its path or method. */
     static Optional<Message> note(Policy policy) {
-        List<Rule.Key> parts = variableParts(policy).toList();
-        String ifOne =
-                parts.contains(Rule.Key.PATH) ? "analysis.worst.notes.newPath" : "analysis.worst.notes.newMethod";
-        return parts.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Message.of(parts.size() == 1 ? ifOne : "analysis.worst.notes.newPathOrMethod"));
+        return parts(policy)
+                .filter(part -> part != Rule.Key.IP)
+                .map(part -> part == Rule.Key.PATH ? "analysis.worst.notes.newPath" : "analysis.worst.notes.newMethod")
+                .reduce((one, other) -> "analysis.worst.notes.newPathOrMethod")
+                .map(Message::of);
     }
 
     /** Whether one key can get a new key of some limit by changing what it asks for. */
     static boolean escapesSomeLimit(Policy policy) {
-        return !sharedParts(policy).containsAll(variableParts(policy).toList());
+        return parts(policy)
+                .anyMatch(part -> part != Rule.Key.IP && !sharedParts(policy).contains(part));
     }
 
-    private static Stream<Rule.Key> variableParts(Policy policy) {
-        return keyed(policy)
-                .flatMap(WorstCaseKey::parts)
-                .filter(part -> part != Rule.Key.IP)
-                .distinct();
-    }
-
-    /**
-     * The attempt's key as a small number. It is {@link #NONE} if no limit on the rate applies, as for a client on the
-     * allowlist.
-     */
+    /** The attempt's key as a small number, or {@link #NONE} if no rate limit applies, as on the allowlist. */
     int of(Attempt attempt) {
         boolean limited = limits.length == 0;
         for (int i = 0; i < limits.length && !limited; i++) {

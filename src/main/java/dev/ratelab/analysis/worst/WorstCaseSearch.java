@@ -1,5 +1,6 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.analysis.worst.Finding.Certainty;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -37,17 +40,21 @@ public final class WorstCaseSearch {
 
     private final FaultEffects faults;
     private final List<NodeSearch> searches;
+    /** The first way that was found to get any number of requests through. */
+    private final Optional<FaultEffects.Loophole> loophole;
+    /** How many stores one client can reach. */
+    private final int nodes;
+
     final long maxCost;
     final Progress progress;
 
     /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
     public WorstCaseSearch(Policy policy, long seed, long maxCost, Progress progress) {
-        this(
-                policy,
-                CandidateRequests.against(policy, seed, Pseudonyms::looksLikeKey),
-                maxCost,
-                NodeSearch.MOST_UNITS,
-                progress);
+        this(policy, CandidateRequests.against(policy, seed, Pseudonyms::looksLikeKey), maxCost, progress);
+    }
+
+    WorstCaseSearch(Policy given, List<RepeatedRequest> requests, long maxCost, Progress progress) {
+        this(given, requests, maxCost, NodeSearch.MOST_UNITS, progress);
     }
 
     WorstCaseSearch(Policy given, List<RepeatedRequest> requests, long maxCost, long mostUnits, Progress progress) {
@@ -57,31 +64,39 @@ public final class WorstCaseSearch {
         this.maxCost = maxCost;
         this.progress = progress;
         faults = FaultEffects.of(given);
+        nodes = cluster().get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+        long mostOnNode = mostUnits / nodes / faults.mostCopies();
         Map<List<List<Rule>>, NodeSearch> distinct = new LinkedHashMap<>();
         for (RepeatedRequest request : requests) {
-            NodeSearch search = new NodeSearch(
-                    faults.asKept(policy), request, maxCost, mostUnits / nodes() / faults.mostCopies(), progress);
+            NodeSearch search = new NodeSearch(faults.asKept(policy), request, maxCost, mostOnNode, progress);
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
         }
         searches = List.copyOf(distinct.values());
+        loophole = searches.stream()
+                .flatMap(each -> faults.loophole(each.request, each.binding, whyUnbound(each.met)).stream())
+                .findFirst();
     }
 
     /** The search for one kind of request, which may cost this much. */
     WorstCaseSearch only(RepeatedRequest request, long otherMaxCost, Progress own) {
-        return new WorstCaseSearch(given, List.of(request), otherMaxCost, NodeSearch.MOST_UNITS, own);
+        return new WorstCaseSearch(given, List.of(request), otherMaxCost, own);
     }
 
-    static Optional<Long> lastChangeNanos(Policy policy) {
-        return policy.changeNanos().stream().max(Comparator.naturalOrder());
+    /** Searches for an extra figure. If it is past the limits of the search, it is left out. */
+    static <T> Optional<T> unlessTooLong(Supplier<T> search) {
+        try {
+            return Optional.of(search.get());
+        } catch (InputException tooLong) {
+            return Optional.empty();
+        }
     }
 
-    Optional<Long> lastChangeNanos() {
-        return lastChangeNanos(given);
+    boolean changes() {
+        return !given.changeNanos().isEmpty();
     }
 
-    /** How many stores one client can reach. */
-    private int nodes() {
-        return cluster().get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+    boolean hasFaults() {
+        return cluster().has(Cluster.FAULTS);
     }
 
     private Settings cluster() {
@@ -92,88 +107,53 @@ public final class WorstCaseSearch {
         return policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
     }
 
-    /**
-     * Whether one search covers every request. If rules match or key requests differently, a client could mix them and
-     * get more.
-     */
-    private boolean searchedWhole() {
-        return searches.size() == 1
-                && !cluster().has(Cluster.FAULTS)
-                && rulesMatchAlike()
-                && !WorstCaseKey.escapesSomeLimit(policy);
-    }
-
     boolean rulesMatchAlike() {
-        return enforced().stream()
-                        .map(rule -> List.of(rule.match(), rule.exceptions()))
-                        .distinct()
-                        .count()
-                == 1;
-    }
-
-    /** A request that nothing bounds, with the time and the reason. */
-    private record Unlimited(RepeatedRequest request, FaultEffects.Loophole loophole) {}
-
-    private Optional<Unlimited> unlimited() {
-        for (NodeSearch search : searches) {
-            Optional<FaultEffects.Loophole> loophole = search.binding.isEmpty()
-                    ? Optional.of(new FaultEffects.Loophole(faults.earliestNanos(), whyNothingBinds(search.met)))
-                    : faults.loophole(search.binding);
-            if (loophole.isPresent()) {
-                return Optional.of(new Unlimited(search.request, loophole.get()));
-            }
-        }
-        return Optional.empty();
+        Function<Rule, Object> matching = rule -> List.of(rule.match(), rule.exceptions());
+        return enforced().stream().map(matching).distinct().count() == 1;
     }
 
     public Finding in(long spanNanos) {
-        if (spanNanos > LONGEST_SPAN_NANOS) {
-            throw InputException.of("analysis.worst.notes.spanTooLong");
-        }
-        Optional<Unlimited> unlimited = unlimited();
-        if (unlimited.isPresent()) {
-            Witness witness = new Witness(unlimited.get().request());
-            long nanos = Math.min(unlimited.get().loophole().fromNanos(), InputLimits.SIMULATED_NANOS - 1);
-            IntStream.range(0, unlimited.get().loophole().requests()).forEach(unused -> witness.add(nanos, 1));
+        InputException.check(spanNanos <= LONGEST_SPAN_NANOS, "analysis.worst.notes.spanTooLong");
+        if (loophole.isPresent()) {
+            Witness witness = new Witness(loophole.get().request());
+            long nanos = Math.min(loophole.get().fromNanos(), InputLimits.SIMULATED_NANOS - 1);
+            IntStream.range(0, loophole.get().requests()).forEach(unused -> witness.add(nanos, 1));
             long shown = witness.replay(given, Optional.empty(), spanNanos, progress);
-            return new Finding(spanNanos, shown, Finding.Certainty.UNBOUNDED, witness);
+            return new Finding(spanNanos, shown, Certainty.UNBOUNDED, witness);
         }
         NodeSearch.Best best = searches.stream()
                 .map(search -> search.best(spanNanos + faults.leadNanos(search.binding)))
                 .max(Comparator.comparingLong(NodeSearch.Best::served))
                 .orElseThrow();
-        List<Rule> binding = best.search().binding;
-        Witness healthy = best.search().witness(best, spanNanos + faults.leadNanos(binding));
-        Witness alone = faults.adapt(healthy, best.run().start.startNanos(), binding);
-        Witness witness = nodes() == 1 ? alone : alone.onEveryNode(policy);
+        Witness healthy = best.run().witness(best.search().request, progress);
+        Witness alone = faults.adapt(healthy, best.run().start.startNanos(), best.search().binding);
+        Witness witness = nodes == 1 ? alone : alone.onEveryNode(policy);
         long admitted = witness.replay(given, Optional.empty(), spanNanos, progress);
-        boolean exact = best.proved() && searchedWhole() && admitted == best.served() * nodes();
-        Finding.Certainty certainty = exact ? Finding.Certainty.EXACT : Finding.Certainty.BEST_FOUND;
-        return new Finding(
-                spanNanos, admitted, best.run().unlimited() ? Finding.Certainty.UNBOUNDED : certainty, witness);
+        // If rules match or key requests differently, a client could mix its requests and get more.
+        boolean covered = searches.size() == 1 && rulesMatchAlike() && !WorstCaseKey.escapesSomeLimit(policy);
+        boolean exact = best.proved() && covered && !hasFaults() && admitted == best.served() * nodes;
+        Certainty ifBounded = exact ? Certainty.EXACT : Certainty.BEST_FOUND;
+        return new Finding(spanNanos, admitted, best.run().unlimited() ? Certainty.UNBOUNDED : ifBounded, witness);
     }
 
-    /** The figure for each of these ascending spans, from the same runs but without their replay. Empty if unbounded. */
-    Optional<long[]> curve(long[] spansNanos) {
-        if (unlimited().isPresent()) {
-            return Optional.empty();
-        }
+    /** A bounded figure for each of these ascending spans, from the same runs but without their replay. */
+    long[] curve(long[] spansNanos) {
         long[] most = new long[spansNanos.length];
         for (NodeSearch search : searches) {
             long leadNanos = faults.leadNanos(search.binding);
             long[] curve = search.curve(
                     Arrays.stream(spansNanos).map(nanos -> nanos + leadNanos).toArray());
-            Arrays.setAll(most, span -> Math.max(most[span], curve[span] * nodes()));
+            Arrays.setAll(most, span -> Math.max(most[span], curve[span] * nodes));
         }
-        return Optional.of(most);
+        return most;
     }
 
     /** The shortest time from the first to the last of requests that come to this much cost, if they ever can. */
     OptionalLong quickestNanos(long cost) {
-        if (unlimited().isPresent()) {
+        if (loophole.isPresent()) {
             return OptionalLong.of(0);
         }
-        long costPerNode = ExactMath.mulDivUp(cost, 1, nodes());
+        long costPerNode = ExactMath.mulDivUp(cost, 1, nodes);
         return searches.stream()
                 .mapToLong(search -> Math.max(0, search.quickestNanos(costPerNode) - faults.leadNanos(search.binding)))
                 .filter(nanos -> nanos < LONGEST_SPAN_NANOS)
@@ -183,22 +163,21 @@ public final class WorstCaseSearch {
     /** What a reader of this figure should know. */
     List<Message> notes(Finding finding) {
         List<Message> notes = new ArrayList<>();
-        lastChangeNanos()
-                .ifPresent(nanos -> notes.add(Message.of("analysis.worst.notes.lastSettings", Durations.label(nanos))));
-        if (!finding.bounded()) {
-            notes.add(
-                    unlimited().map(each -> each.loophole().why()).orElse(Message.of("analysis.worst.notes.noLimit")));
-        } else if (nodes() > 1) {
-            notes.add(Message.of("analysis.worst.notes.nodes", nodes()));
+        if (changes()) {
+            notes.add(Message.of("analysis.worst.notes.lastSettings", Durations.label(faults.earliestNanos())));
         }
-        if (finding.bounded() && cluster().has(Cluster.FAULTS)) {
+        if (!finding.bounded()) {
+            notes.add(Message.of(loophole.map(FaultEffects.Loophole::whyKey).orElse("analysis.worst.notes.noLimit")));
+        } else if (nodes > 1) {
+            notes.add(Message.of("analysis.worst.notes.nodes", nodes));
+        }
+        if (finding.bounded() && hasFaults()) {
             notes.add(Message.of("analysis.worst.notes.faults"));
         }
         if (!enforced().stream().allMatch(Rule::matchesAll)) {
             if (!finding.witness().recorded()) {
-                notes.add(Message.of(
-                        "analysis.worst.notes.request",
-                        finding.witness().request().describe()));
+                RepeatedRequest request = finding.witness().request();
+                notes.add(Message.of("analysis.worst.notes.request", request.describe()));
             }
             if (enforced().stream().noneMatch(rule -> rule.matchesAll() && !rule.lendsPermits())) {
                 notes.add(Message.of("analysis.worst.notes.unmatched"));
@@ -208,13 +187,12 @@ public final class WorstCaseSearch {
         return notes;
     }
 
-    /** Returns the key of a message. */
-    private String whyNothingBinds(List<Rule> met) {
+    /** The key of the message that says why these rules, which a request meets, would not bind it. */
+    private String whyUnbound(List<Rule> met) {
         if (met.isEmpty()) {
             return policy.activeRules().isEmpty() ? "analysis.worst.notes.switchedOff" : "analysis.worst.notes.noRule";
         }
-        return met.stream().allMatch(Rule::lendsPermits)
-                ? "analysis.worst.notes.concurrency"
-                : "analysis.worst.notes.refunds";
+        boolean onlyPermits = met.stream().allMatch(Rule::lendsPermits);
+        return onlyPermits ? "analysis.worst.notes.concurrency" : "analysis.worst.notes.refunds";
     }
 }

@@ -125,7 +125,7 @@ class WorstCaseTest {
                         .as(as)
                         .containsExactly(expected);
                 assertThat(figures).extracting(Finding::certainty).as(as).containsOnly(Finding.Certainty.EXACT);
-                assertThat(worst.curve(spans).orElseThrow()).as(as).containsExactly(expected);
+                assertThat(worst.curve(spans)).as(as).containsExactly(expected);
             }
             WorstCaseSearch worst = new WorstCaseSearch(policy, 1, maxCost, Progress.NONE);
             for (int span = 1; span < most.length; span++) {
@@ -393,8 +393,7 @@ class WorstCaseTest {
         for (int maxCost : new int[] {1, 5}) {
             long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 9).most(7, 10);
             assertThat(new WorstCaseSearch(policy, 1, maxCost, Progress.NONE)
-                            .curve(LongStream.rangeClosed(1, 7).toArray())
-                            .orElseThrow())
+                            .curve(LongStream.rangeClosed(1, 7).toArray()))
                     .containsExactly(Arrays.copyOfRange(most, 1, most.length));
         }
     }
@@ -471,12 +470,7 @@ class WorstCaseTest {
     /** An algorithm that no search has heard of. It declares only the nearest shape of its sliding log. */
     private static final class Toy extends Algorithm {
         Toy() {
-            super(
-                    "toy",
-                    "limiter.window.fields.slidingLogTitle",
-                    "limiter.window.fields.slidingLogSummary",
-                    LIMIT,
-                    WINDOW);
+            super("toy", "limiter.step.window", "limiter.step.window", LIMIT, WINDOW);
         }
 
         @Override

@@ -6,13 +6,11 @@ import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Spec;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -32,6 +30,8 @@ public final class OptimumSearch {
     private final List<ParameterRange> ranges;
     private final Goals goals;
     private final int columns;
+    /** The index of the capacity's range, or -1. A <em>line</em> is the settings that differ only in their capacity. */
+    private final int axis;
 
     /** The goals may be only some of the study's. */
     public OptimumSearch(Study study, Goals goals) {
@@ -39,6 +39,7 @@ public final class OptimumSearch {
         ranges = study.ranges();
         this.goals = goals;
         columns = ranges.get(ranges.size() - 1).all().size();
+        axis = study.capacityAxis();
     }
 
     private Optional<Spec<Algorithm>> setting(int index) {
@@ -49,19 +50,18 @@ public final class OptimumSearch {
     /** Drops the impossible settings and sorts the rest, tightest first. Ties go to the smaller values. */
     private int[] inOrder(IntStream indices) {
         double[] allowance = new double[(int) Study.settings(ranges)];
-        int[] order = indices.filter(i -> {
-                    allowance[i] = setting(i).map(goals::allowance).orElse(Double.NaN);
-                    return !Double.isNaN(allowance[i]);
-                })
-                .sorted()
-                .toArray();
+        int[] all = indices.sorted().toArray();
+        IntStream.of(all)
+                .parallel()
+                .forEach(i -> allowance[i] = setting(i).map(goals::allowance).orElse(Double.NaN));
+        int[] order = IntStream.of(all).filter(i -> !Double.isNaN(allowance[i])).toArray();
         IntArrays.stableSort(order, (a, b) -> Double.compare(allowance[a], allowance[b]));
         return order;
     }
 
     /** Tries the settings from the tightest up, and returns the first that passes. */
     public Optional<Spec<Algorithm>> first(Predicate<Spec<Algorithm>> passes) {
-        return first(inOrder(IntStream.range(0, (int) Study.settings(ranges)).parallel()), passes);
+        return first(inOrder(IntStream.range(0, (int) Study.settings(ranges))), passes);
     }
 
     private Optional<Spec<Algorithm>> first(int[] order, Predicate<Spec<Algorithm>> passes) {
@@ -78,25 +78,24 @@ public final class OptimumSearch {
         return Optional.empty();
     }
 
-    /** The index of the range along which losses provably never grow, whatever the other parameter's value. */
-    public OptionalInt monotonicAxis(TrialRunner runner) {
-        Optional<Param<Long>> capacity = study.target().limiter().type().capacityParam();
-        return IntStream.range(0, ranges.size())
-                .filter(axis -> capacity.equals(Optional.of(ranges.get(axis).param())))
-                .filter(axis -> IntStream.range(0, lines(axis))
-                        .mapToObj(line ->
-                                setting(index(axis, line, ranges.get(axis).all().size() - 1)))
-                        .allMatch(largest -> largest.filter(runner::monotonic).isPresent()))
-                .findFirst();
+    /** Whether the capacity is varied, and losses provably never grow with it on any line. */
+    public boolean canBisect(TrialRunner runner) {
+        return axis >= 0
+                && lines().allMatch(line -> setting(index(line, capacities() - 1))
+                        .filter(runner::monotonic)
+                        .isPresent());
     }
 
-    /** A line is the settings that differ only along one axis. */
-    private int lines(int axis) {
-        return (int) (Study.settings(ranges) / ranges.get(axis).all().size());
+    private int capacities() {
+        return ranges.get(axis).all().size();
     }
 
-    private int index(int axis, int line, int value) {
-        return axis == ranges.size() - 1 ? line * columns + value : value * columns + line;
+    private IntStream lines() {
+        return IntStream.range(0, (int) Study.settings(ranges) / capacities());
+    }
+
+    private int index(int line, int capacityIndex) {
+        return axis == ranges.size() - 1 ? line * columns + capacityIndex : capacityIndex * columns + line;
     }
 
     /** The tightest setting that meets the goals. The listener gets each trial that is made on the way. */
@@ -108,36 +107,31 @@ public final class OptimumSearch {
         };
         Predicate<Spec<Algorithm>> fits = limiter -> !runner.locksOut(limiter);
         Predicate<Spec<Algorithm>> meets = limiter -> trial.apply(limiter).meets(goals);
-        OptionalInt axis = monotonicAxis(runner);
-        if (axis.isEmpty()) {
-            // If no promising setting meets the goals, the rest are run too, so that the listener can find the
-            // conflict.
+        if (!canBisect(runner)) {
+            // If no promising setting meets the goals, the rest are run too, for the listener to find the conflict.
             Set<Spec<Algorithm>> tried = ConcurrentHashMap.newKeySet();
             return first(fits.and(runner::promising).and(tried::add).and(meets))
                     .or(() -> first(fits.and(Predicate.not(tried::contains)).and(meets)))
                     .map(trial);
         }
-        // Admitted abuse grows with the capacity, so each line has one candidate: the smallest that loses little
-        // enough.
+        // Admitted abuse grows with the capacity, so a line's one candidate is the smallest that loses little enough.
         Predicate<Spec<Algorithm>> losesLittle =
                 fits.and(limiter -> !trial.apply(limiter).figures().loseTooMuch(goals));
-        IntStream candidates = IntStream.range(0, lines(axis.getAsInt()))
-                .parallel()
-                .map(line -> bisect(axis.getAsInt(), line, losesLittle));
-        return first(inOrder(candidates), meets).map(trial);
+        return first(inOrder(lines().parallel().map(line -> bisect(line, losesLittle))), meets)
+                .map(trial);
     }
 
     /** The index of the smallest capacity on this line that passes, or of the largest if none does. */
-    private int bisect(int axis, int line, Predicate<Spec<Algorithm>> passes) {
+    private int bisect(int line, Predicate<Spec<Algorithm>> passes) {
         int low = 0;
-        for (int high = ranges.get(axis).all().size() - 1; low < high; ) {
+        for (int high = capacities() - 1; low < high; ) {
             int middle = (low + high) >>> 1;
-            if (passes.test(setting(index(axis, line, middle)).orElseThrow())) {
+            if (passes.test(setting(index(line, middle)).orElseThrow())) {
                 high = middle;
             } else {
                 low = middle + 1;
             }
         }
-        return index(axis, line, low);
+        return index(line, low);
     }
 }

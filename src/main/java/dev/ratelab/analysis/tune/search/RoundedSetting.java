@@ -6,6 +6,7 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 
 /**
  * A setting in round numbers, and its check on traffic that the search did not see.
@@ -25,11 +26,8 @@ public record RoundedSetting(
         Optional<RoundedSetting> safer) {
     /** The worst value of a measure in the checks, or NaN if none of them measured it. */
     public double worst(Measure measure) {
-        return checks.stream()
-                .filter(check -> check.has(measure))
-                .mapToDouble(check -> check.value(measure))
-                .max()
-                .orElse(Double.NaN);
+        DoubleStream values = checks.stream().mapToDouble(check -> check.value(measure));
+        return values.filter(value -> !Double.isNaN(value)).max().orElse(Double.NaN);
     }
 
     /** For example, "Holds on 5 other seeds: at worst, 0.8% of requests rejected." */
@@ -37,9 +35,8 @@ public record RoundedSetting(
         long failed =
                 checks.stream().filter(check -> check.figures().exceed(goals)).count();
         if (checks.size() == 1) {
-            Message figures = checks.get(0).describe(goals.measures());
-            return Message.of(
-                    failed == 0 ? "analysis.tune.answer.holds" : "analysis.tune.answer.fails", checkedOn, figures);
+            String key = failed == 0 ? "analysis.tune.answer.holds" : "analysis.tune.answer.fails";
+            return Message.of(key, checkedOn, checks.get(0).describe(goals.measures()));
         }
         if (checks.stream().allMatch(check -> check.figures().sameAs(trial.figures()))) {
             return Message.of("analysis.tune.answer.sameFigures", checkedOn);

@@ -16,11 +16,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/**
- * Finds the tightest setting in round numbers, and validates it on traffic that the search did not see. An exact optimum fits
- * the luck of one run. So generated traffic is checked on other seeds, and a log is split into an earlier and a later part.
+/** Finds the tightest setting in round numbers, and checks it on traffic that the search did not see, because an exact
+ * optimum fits the luck of one run. Generated traffic is checked on other seeds, and a log on its later part.
  */
 public final class Rounding {
     private static final int SEEDS = 5;
@@ -29,79 +29,63 @@ public final class Rounding {
     private final Study study;
     private final TrialRunner whole;
     private final Trial optimum;
-    private final Split split;
+    /** The traffic on which the round setting is chosen, and the goals that it can measure. */
+    private final TrialRunner training;
+
+    private final Goals goals;
+    /** The first checks the round setting. The second checks the safer one, which was chosen to pass the first. */
+    private final Validation first;
+
+    private final Validation second;
 
     /** Traffic to check a setting on, and its name. */
     private record Validation(List<TrialRunner> runners, Message name) {
         List<Trial> check(Spec<Algorithm> limiter) {
             return runners.parallelStream()
-                    .map(runner -> runner.atEveryPhase(limiter))
+                    .map(each -> each.atEveryPhase(limiter))
                     .toList();
         }
     }
 
-    /**
-     * @param training the traffic on which the round setting is chosen
-     * @param goals the goals that the training traffic can measure
-     * @param first checks the round setting
-     * @param second checks the safer setting, which was chosen to pass the first check
-     */
-    private record Split(TrialRunner training, Goals goals, Validation first, Validation second) {}
-
-    private Rounding(Study study, TrialRunner whole, Trial optimum) {
+    public Rounding(Study study, TrialRunner whole, Trial optimum) {
         this.study = study;
         this.whole = whole;
         this.optimum = optimum;
-        split = splitLog()
-                .orElseGet(() -> new Split(
-                        whole,
-                        study.goals(),
-                        new Validation(seeds(1), Message.of("analysis.tune.answer.otherSeeds", SEEDS)),
-                        new Validation(seeds(1 + SEEDS), Message.of("analysis.tune.answer.furtherSeeds", SEEDS))));
+        long cutNanos = whole.traffic().logs().isEmpty() ? 0 : cutNanos(whole.traffic());
+        TrialRunner early = cutNanos == 0 ? whole : whole.until(cutNanos);
+        TrialRunner late = whole.checking(whole.traffic(), cutNanos);
+        Goals earlyGoals = cutNanos == 0 ? Goals.NONE : measurableOn(early);
+        // A log is split only if each part can measure some goal. It has no third part, so both checks use the later.
+        boolean split = !earlyGoals.measures().isEmpty()
+                && !measurableOn(late).measures().isEmpty();
+        training = split ? early : whole;
+        goals = split ? earlyGoals : study.goals();
+        first = split ? endOfLog(late, "analysis.tune.answer.endOfLog") : seeds(1, "analysis.tune.answer.otherSeeds");
+        second = split
+                ? endOfLog(late, "analysis.tune.answer.endOfLogSeen")
+                : seeds(1 + SEEDS, "analysis.tune.answer.furtherSeeds");
     }
 
-    /** The solution that has this optimum. If no round setting meets the goals, the optimum is checked in its place. */
-    public static Solution.Feasible around(Trial optimum, Study study, TrialRunner whole) {
-        return new Solution.Feasible(optimum, new Rounding(study, whole, optimum).round());
-    }
-
-    /** It is empty unless there is a log, and each of its parts can measure some goal. */
-    private Optional<Split> splitLog() {
-        Traffic traffic = whole.traffic();
-        long cutNanos = traffic.logs().isEmpty() ? 0 : cutNanos(traffic);
-        if (cutNanos == 0) {
-            return Optional.empty();
-        }
-        TrialRunner early = whole.on(traffic.with(traffic.recipe().seed(), Optional.of(cutNanos)));
-        TrialRunner late = whole.checking(traffic, cutNanos);
-        Goals earlyGoals = measurableOn(early);
-        if (earlyGoals.measures().isEmpty() || measurableOn(late).measures().isEmpty()) {
-            return Optional.empty();
-        }
-        // A log has no third part, so both checks use the later one.
-        return Optional.of(new Split(
-                early,
-                earlyGoals,
-                new Validation(List.of(late), Message.of("analysis.tune.answer.endOfLog", 100 - TRAINING_PERCENT)),
-                new Validation(
-                        List.of(late), Message.of("analysis.tune.answer.endOfLogSeen", 100 - TRAINING_PERCENT))));
+    private static Validation endOfLog(TrialRunner late, String nameKey) {
+        return new Validation(List.of(late), Message.of(nameKey, 100 - TRAINING_PERCENT));
     }
 
     /** A part of the traffic may have no figure for a goal, for example because it holds no abuse. */
     private Goals measurableOn(TrialRunner part) {
         Trial trial = part.atEveryPhase(optimum.limiter());
-        Goals goals = study.goals();
-        for (Measure measure : goals.measures()) {
-            goals = trial.has(measure) ? goals : goals.without(measure);
+        Goals kept = study.goals();
+        for (Measure measure : kept.measures()) {
+            kept = trial.has(measure) ? kept : kept.without(measure);
         }
-        return goals;
+        return kept;
     }
 
-    private List<TrialRunner> seeds(int first) {
+    private Validation seeds(int from, String nameKey) {
         Traffic.Recipe recipe = whole.traffic().recipe();
-        return IntStream.range(first, first + SEEDS)
-                .mapToObj(i -> whole.checking(whole.traffic().with(recipe.seed() + i, recipe.durationNanos()), 0))
-                .toList();
+        IntFunction<TrialRunner> runner =
+                i -> whole.checking(whole.traffic().with(recipe.seed() + i, recipe.durationNanos()), 0);
+        return new Validation(
+                IntStream.range(from, from + SEEDS).mapToObj(runner).toList(), Message.of(nameKey, SEEDS));
     }
 
     /** The time of the first request after the training share, or 0 if no request is earlier than that. */
@@ -118,27 +102,22 @@ public final class Rounding {
         return 0;
     }
 
-    private RoundedSetting round() {
-        OptimumSearch search = new OptimumSearch(study.withRanges(ParameterRange::rounded), split.goals());
+    /** The solution that has the optimum. If no round setting meets the goals, the optimum is checked in its place. */
+    public Solution.Feasible solution() {
+        OptimumSearch search = new OptimumSearch(study.withRanges(ParameterRange::rounded), goals);
         boolean anyRound =
                 study.ranges().stream().noneMatch(range -> range.round().isEmpty());
-        Optional<Trial> found = anyRound ? search.tightest(split.training(), trial -> {}) : Optional.empty();
+        Optional<Trial> found = anyRound ? search.tightest(training, trial -> {}) : Optional.empty();
         Spec<Algorithm> limiter = found.orElse(optimum).limiter();
         Trial trial = whole.atEveryPhase(limiter);
-        List<Trial> checks = split.first().check(limiter);
+        List<Trial> checks = first.check(limiter);
         boolean holds = trial.meets(study.goals()) && checks.stream().allMatch(this::passes);
-        Optional<RoundedSetting> safer = holds || !anyRound
-                ? Optional.empty()
-                : search.first(this::holdsEverywhere).map(this::safer);
-        Message reason = found.map(this::reason)
-                .orElseGet(() -> trainsOnWhole()
-                        ? Message.of("analysis.tune.answer.noneRound")
-                        : Message.of("analysis.tune.answer.noneRoundOnLog", TRAINING_PERCENT));
-        return new RoundedSetting(trial, reason, split.first().name(), checks, holds, safer);
-    }
-
-    private boolean trainsOnWhole() {
-        return split.training().equals(whole);
+        Optional<Spec<Algorithm>> safer = holds || !anyRound ? Optional.empty() : search.first(this::holdsEverywhere);
+        String noneKey =
+                training.equals(whole) ? "analysis.tune.answer.noneRound" : "analysis.tune.answer.noneRoundOnLog";
+        Message reason = found.map(this::reason).orElse(Message.of(noneKey, TRAINING_PERCENT));
+        RoundedSetting rounded = new RoundedSetting(trial, reason, first.name(), checks, holds, safer.map(this::safer));
+        return new Solution.Feasible(optimum, rounded);
     }
 
     /** A check needs to meet only the goals that it can measure. Its description names the others. */
@@ -148,39 +127,36 @@ public final class Rounding {
 
     private RoundedSetting safer(Spec<Algorithm> limiter) {
         Trial trial = whole.trial(limiter);
-        List<Trial> checks = split.second().check(limiter);
-        Message reason = Message.of(
-                "analysis.tune.answer.saferReason",
-                trial.describe(study.goals().measures()),
-                split.first().name());
+        List<Trial> checks = second.check(limiter);
+        Message figures = trial.describe(study.goals().measures());
+        Message reason = Message.of("analysis.tune.answer.saferReason", figures, first.name());
         boolean holds = checks.stream().allMatch(this::passes);
-        return new RoundedSetting(trial, reason, split.second().name(), checks, holds, Optional.empty());
+        return new RoundedSetting(trial, reason, second.name(), checks, holds, Optional.empty());
     }
 
     private boolean holdsEverywhere(Spec<Algorithm> limiter) {
         return !whole.locksOut(limiter)
                 && whole.promising(limiter)
                 && whole.trial(limiter).meets(study.goals())
-                && split.first().runners().stream().allMatch(other -> passes(other.atEveryPhase(limiter)));
+                && first.runners().stream().allMatch(other -> passes(other.atEveryPhase(limiter)));
     }
 
     private Message reason(Trial trial) {
-        Message figures = trial.describe(split.goals().measures());
-        Message chosen = trainsOnWhole()
+        Message figures = trial.describe(goals.measures());
+        Message chosen = training.equals(whole)
                 ? Message.of("analysis.tune.answer.reason", figures)
                 : Message.of("analysis.tune.answer.reasonOnLog", TRAINING_PERCENT, figures);
-        return Message.sentences(
-                List.of(chosen, stepTighter(trial.limiter()).map(this::whyNot).orElse(Message.NONE)));
+        Message tighter = stepTighter(trial.limiter()).map(this::whyNot).orElse(Message.NONE);
+        return Message.sentences(List.of(chosen, tighter));
     }
 
     private Message whyNot(Spec<Algorithm> limiter) {
-        Trial trial = split.training().atEveryPhase(limiter);
+        Trial trial = training.atEveryPhase(limiter);
         String setting = study.describe(limiter);
         long cost = whole.profile().largestCost();
         return trial.locksOut()
                 ? Message.of("analysis.tune.answer.tighterLocksOut", setting, cost)
-                : Message.of(
-                        "analysis.tune.answer.tighterMisses", setting, trial.describe(trial.missed(split.goals())));
+                : Message.of("analysis.tune.answer.tighterMisses", setting, trial.describe(trial.missed(goals)));
     }
 
     /** The nearest tighter setting that differs by one round step in one parameter. */
@@ -196,9 +172,7 @@ public final class Rounding {
                 study.setting(values).ifPresent(neighbours::add);
             }
         }
-        Goals goals = study.goals();
-        return neighbours.stream()
-                .filter(next -> goals.allowance(next) < goals.allowance(limiter))
-                .max(Comparator.comparingDouble(goals::allowance));
+        neighbours.removeIf(next -> goals.allowance(next) >= goals.allowance(limiter));
+        return neighbours.stream().max(Comparator.comparingDouble(goals::allowance));
     }
 }

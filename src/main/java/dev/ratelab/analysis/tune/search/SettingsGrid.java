@@ -6,7 +6,6 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Spec;
 import java.util.Iterator;
 import java.util.List;
@@ -22,10 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The map of a study: a trial for each setting that is shown. It is filled in passes from coarse to fine, and another
- * thread may read it meanwhile.
- */
+/** The map of a study: a trial for each shown setting. It fills from coarse to fine, while other threads read it. */
 public final class SettingsGrid {
     /** The first pass has about this many cells on each side. */
     private static final int FIRST_SIDE = 4;
@@ -90,19 +86,15 @@ public final class SettingsGrid {
                 return trial;
             }
         }
-        return done() == size()
-                ? Optional.empty()
-                : Optional.ofNullable(preview).flatMap(rough -> rough.covering(column, row));
+        SettingsGrid rough = preview;
+        return done() == size() || rough == null ? Optional.empty() : rough.covering(column, row);
     }
 
     public Stream<Trial> trials() {
         return IntStream.range(0, size()).mapToObj(cells::get).filter(Objects::nonNull);
     }
 
-    /**
-     * The smallest capacity at which the rule rejects nothing in this column. It is known only if the rows are
-     * capacities.
-     */
+    /** The smallest capacity that rejects nothing in this column. It is known only if the rows are capacities. */
     public OptionalLong leastCapacity(int column) {
         return leastCapacities.get(column) == 0 ? OptionalLong.empty() : OptionalLong.of(leastCapacities.get(column));
     }
@@ -111,9 +103,7 @@ public final class SettingsGrid {
         return Math.max(1, Integer.highestOneBit(Math.max(rows(), columns()) / FIRST_SIDE));
     }
 
-    /**
-     * Makes a first pass on a small part of the traffic. Its trials colour only the cells that have nothing better yet.
-     */
+    /** Makes a first pass on a small part of the traffic, to colour the cells that have nothing better yet. */
     public void preview(TrialRunner runner) {
         SettingsGrid rough = new SettingsGrid(study);
         rough.pass(firstStride(), runner, Progress.NONE);
@@ -131,13 +121,12 @@ public final class SettingsGrid {
     private void pass(int step, TrialRunner runner, Progress settings) {
         // Each thread takes the next column when it is free, because some columns take far longer than others.
         AtomicInteger next = new AtomicInteger();
-        IntStream.range(0, Runtime.getRuntime().availableProcessors())
-                .parallel()
-                .forEach(thread -> {
-                    for (int column = next.getAndAdd(step); column < columns(); column = next.getAndAdd(step)) {
-                        settings.advanced(fill(column, step, runner));
-                    }
-                });
+        int threads = Runtime.getRuntime().availableProcessors();
+        IntStream.range(0, threads).parallel().forEach(thread -> {
+            for (int column = next.getAndAdd(step); column < columns(); column = next.getAndAdd(step)) {
+                settings.advanced(fill(column, step, runner));
+            }
+        });
     }
 
     /** Fills a column's cells of one pass, and returns how many those are. */
@@ -154,8 +143,7 @@ public final class SettingsGrid {
         }
         if (!possible.isEmpty()) {
             List<Spec<Algorithm>> limiters = List.copyOf(possible.values());
-            Optional<Param<Long>> capacity = study.target().limiter().type().capacityParam();
-            if (capacity.isPresent() && up().map(ParameterRange::param).equals(capacity)) {
+            if (up().isPresent() && study.capacityAxis() == 0) {
                 runner.leastCapacity(limiters.get(0)).ifPresent(least -> leastCapacities.set(column, least));
             }
             Iterator<Trial> made = runner.trials(limiters).iterator();

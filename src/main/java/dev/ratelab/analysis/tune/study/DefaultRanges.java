@@ -12,6 +12,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,24 +25,19 @@ public final class DefaultRanges {
 
     private DefaultRanges() {}
 
-    /**
-     * The two main parameters: the one that says how much fits at once, and the one that says how fast room comes back.
-     */
+    /** The two main parameters: the one for how much fits at once, and the one for how fast room comes back. */
     public static List<Param<?>> params(Spec<Algorithm> limiter) {
-        List<Param<?>> numbers = limiter.type().params().stream()
-                .filter(param -> RangeParser.numeric(param)
-                        && !limiter.settings().text(param).isEmpty())
-                .toList();
-        Param<?> amount = numbers.stream()
+        List<Param<?>> numbers = new ArrayList<>(limiter.type().params());
+        numbers.removeIf(param ->
+                !RangeParser.numeric(param) || limiter.settings().text(param).isEmpty());
+        InputException.check(
+                !numbers.isEmpty(),
+                "analysis.tune.study.noNumber",
+                limiter.type().title());
+        Stream<Param<?>> firstCount = numbers.stream()
                 .filter(param -> param.kind() instanceof Kind.Count)
-                .findFirst()
-                .or(() -> numbers.stream().findFirst())
-                .orElseThrow(() -> InputException.of(
-                        "analysis.tune.study.noNumber", limiter.type().title()));
-        return Stream.concat(
-                        Stream.of(amount),
-                        numbers.stream().filter(param -> !param.equals(amount)).limit(1))
-                .toList();
+                .limit(1);
+        return Stream.concat(firstCount, numbers.stream()).distinct().limit(2).toList();
     }
 
     public static List<ParameterRange> all(Spec<Algorithm> limiter, int steps) {
@@ -55,17 +51,14 @@ public final class DefaultRanges {
         return new ParameterRange(param, range.all(), range.shown(), range.round(), true);
     }
 
-    /**
-     * Widens a default range so that it also suits a limiter that is {@code stretch} times as large. A range that the
-     * user gave is never changed.
-     */
+    /** Widens a default range so that it also suits a limiter that is {@code stretch} times as large. */
     public static ParameterRange widened(ParameterRange range, Spec<Algorithm> limiter, double stretch) {
         if (!range.isDefault()) {
             return range;
         }
+        int steps = Math.max(2, range.shown().size());
         String wider = range(limiter, range.param(), stretch);
-        return RangeParser.parse(range.param(), wider, Math.max(2, range.shown().size()))
-                .coarse();
+        return RangeParser.parse(range.param(), wider, steps).coarse();
     }
 
     /** A range with round ends, from well below the present value to well above {@code stretch} times that value. */
@@ -80,12 +73,9 @@ public final class DefaultRanges {
                     limiter.type().stated(limiter.settings()).map(Rate::perNano).orElse(0.0) * Durations.MINUTE;
             boolean isCapacity = param.equals(params(limiter).get(0));
             double wanted = isCapacity ? Math.max(REACH * present * stretch, 2 * perMinute) : REACH * present;
-            long most = Math.min(
-                    count.max(), RoundNumbers.above(Math.max(50, wanted)).longValue());
-            long least = Math.max(
-                    count.min(),
-                    present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
-            return most - least < Study.MOST_SETTINGS ? least + ".." + most : listed(least, most);
+            long above = RoundNumbers.above(Math.max(50, wanted)).longValue();
+            long below = present < 100 ? 0 : RoundNumbers.below(present / 50).longValue();
+            return counts(Math.max(count.min(), below), Math.min(count.max(), above));
         }
         if (param.kind() instanceof Kind.Duration) {
             double nanos = present == 0 ? Durations.SECOND : present;
@@ -99,33 +89,28 @@ public final class DefaultRanges {
             double most = Math.min((double) InputLimits.COUNT, count * REACH * stretch);
             return roundRange(Math.max(speed.whole() ? 1 : 1e-6, count / REACH), most, unit);
         }
-        return param.kind() instanceof Kind.Decimal decimal
-                ? roundRange(
-                        Math.max(decimal.min(), present / REACH),
-                        Math.min(decimal.max(), present * REACH * stretch),
-                        "")
-                : "1%..100%";
+        if (param.kind() instanceof Kind.Decimal decimal) {
+            double most = Math.min(decimal.max(), present * REACH * stretch);
+            return roundRange(Math.max(decimal.min(), present / REACH), most, "");
+        }
+        return "1%..100%";
     }
 
     private static String roundRange(double least, double most, String unit) {
         return Numbers.plain(RoundNumbers.below(least)) + unit + ".." + Numbers.plain(RoundNumbers.above(most)) + unit;
     }
 
-    /** Lists only the round counts, for a range that is too wide to try every count. */
-    private static String listed(long least, long most) {
-        return RoundNumbers.round(BigDecimal.valueOf(least), BigDecimal.valueOf(most))
-                .map(Numbers::plain)
-                .collect(Collectors.joining(","));
+    /** A range of counts, or a list of the round ones if there are too many to try every count. */
+    private static String counts(long least, long most) {
+        Stream<BigDecimal> round = RoundNumbers.round(BigDecimal.valueOf(least), BigDecimal.valueOf(most));
+        boolean few = most - least < Study.MOST_SETTINGS;
+        return few ? least + ".." + most : round.map(Numbers::plain).collect(Collectors.joining(","));
     }
 
-    /**
-     * The period in which to write a range of rates: the rate's own if it is a common one, or else a second or a
-     * minute.
-     */
+    /** The period in which to write a range of rates: the rate's own if it is common, or else a second or a minute. */
     private static long periodNanos(Rate rate, boolean whole) {
-        boolean common = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY)
-                .contains(rate.periodNanos());
-        if (common && !whole) {
+        Set<Long> common = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY);
+        if (common.contains(rate.periodNanos()) && !whole) {
             return rate.periodNanos();
         }
         return rate.perNano() * Durations.SECOND >= (whole ? REACH : 1) ? Durations.SECOND : Durations.MINUTE;

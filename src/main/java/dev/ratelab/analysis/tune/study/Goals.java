@@ -11,6 +11,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a setting must achieve. Each goal is the most that one {@link Measure} may be. */
@@ -86,17 +87,12 @@ public record Goals(Settings settings) {
         return settings.find(PROTECT).orElse(List.of());
     }
 
-    /** The span in which the cost that reaches the backend is added up. */
-    public long backendSpanNanos() {
-        return settings.find(BACKEND_RATE).map(Rate::periodNanos).orElse(Durations.SECOND);
-    }
-
     /** For example, "at most 1% of legitimate requests rejected". */
     public Message describe(Measure measure) {
+        Message atMost = Message.of("analysis.tune.study.atMost", settings.text(param(measure)));
         return measure == Measure.PROTECTED_REJECTED
                 ? Message.of("analysis.tune.study.noneRejectedInTiers", Message.anyOf(protectedTiers()))
-                : measure.withAmount(
-                        Message.of("analysis.tune.study.atMost", settings.text(param(measure))), most(measure));
+                : measure.withAmount(atMost, most(measure));
     }
 
     public Message describe() {
@@ -104,13 +100,12 @@ public record Goals(Settings settings) {
         return Message.of("analysis.tune.study.goals", Message.joined("; ", each));
     }
 
-    /** The burst, plus what the steady rate adds in the horizon. The setting with the lowest allowance is the tightest. */
+    /** The burst, plus what the steady rate adds in the horizon. The tightest setting has the lowest allowance. */
     public double allowance(Spec<Algorithm> limiter) {
-        return limiter.type().gauge(limiter.settings()).full()
-                + limiter.type()
-                        .stated(limiter.settings())
-                        .map(rate -> rate.count().doubleValue() * settings.get(HORIZON) / rate.periodNanos())
-                        .orElse(0.0);
+        Optional<Rate> stated = limiter.type().stated(limiter.settings());
+        Optional<Double> added =
+                stated.map(rate -> rate.count().doubleValue() * settings.get(HORIZON) / rate.periodNanos());
+        return limiter.type().gauge(limiter.settings()).full() + added.orElse(0.0);
     }
 
     public Message tightestMeans() {

@@ -64,6 +64,11 @@ public enum Measure {
         return this == PEAK || this == BACKEND_RATE || isTime();
     }
 
+    /** Whether it counts lost requests, or the clients that lose them. */
+    public boolean isLoss() {
+        return !timed() && this != ABUSE_ADMITTED;
+    }
+
     public boolean isShare() {
         return metric == Metric.LOST;
     }

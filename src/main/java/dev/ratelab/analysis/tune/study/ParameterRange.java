@@ -26,8 +26,8 @@ public record ParameterRange(
 
     /** The same range with only the values on the map and the round ones. */
     public ParameterRange coarse() {
-        return new ParameterRange(
-                param, sorted(param, Stream.concat(shown.stream(), round.stream())), shown, round, isDefault);
+        List<String> few = sorted(param, Stream.concat(shown.stream(), round.stream()));
+        return new ParameterRange(param, few, shown, round, isDefault);
     }
 
     public ParameterRange rounded() {
@@ -52,10 +52,7 @@ public record ParameterRange(
         return value instanceof Number number ? number.doubleValue() : value.equals(true) ? 1 : 0;
     }
 
-    /**
-     * Where a value lies among the shown ones, as an index with a fraction. A value outside them gets an index outside
-     * the list.
-     */
+    /** Where a value lies among the shown ones, as an index with a fraction. It is outside the list if the value is. */
     public double position(String text) {
         double size = size(param, text);
         double below = size(param, shown.get(0));

@@ -9,15 +9,20 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.AbstractList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Turns a typed range or list into the values to search, to show and to round to. */
@@ -30,44 +35,36 @@ public final class RangeParser {
 
     private static final int MOST_WHOLE = 1000;
 
-    /**
-     * When values are chosen for the map, a round one wins unless another is better placed by this logarithm of a
-     * ratio.
-     */
+    /** On the map, a round value wins unless another is better placed by this logarithm of a ratio. */
     private static final double ROUND_BONUS = 0.1;
+
+    private static final Set<Class<?>> NUMERIC_KINDS =
+            Set.of(Kind.Count.class, Kind.Decimal.class, Kind.Share.class, Kind.Duration.class, Kind.RequestRate.class);
 
     private RangeParser() {}
 
     /** Reads a range with two dots, such as "1..500", or a list with commas. */
     public static ParameterRange parse(Param<?> param, String text, int steps) {
-        if (param.kind() instanceof Kind.Text || param.kind() instanceof Kind.ListOf) {
-            throw InputException.of("analysis.tune.study.cannotVary");
-        }
+        Kind<?> kind = param.kind();
+        boolean isText = kind instanceof Kind.Text || kind instanceof Kind.ListOf;
+        InputException.check(!isText, "analysis.tune.study.cannotVary");
         if (!text.contains("..")) {
             return parseList(param, text);
         }
         String[] ends = text.split("\\.\\.", -1);
-        if (ends.length != 2 || ends[0].isBlank() || ends[1].isBlank()) {
-            throw InputException.of("analysis.tune.study.notARange", Words.quote(text));
-        }
-        if (!numeric(param)) {
-            throw InputException.of("analysis.tune.study.listChoices", choices(param));
-        }
-        if (ParameterRange.size(param, ends[0]) > ParameterRange.size(param, ends[1])) {
-            throw InputException.of("analysis.tune.study.reversed", text.strip(), ends[1].strip(), ends[0].strip());
-        }
-        return between(param, scale(param.kind().parse(ends[0]), param.kind().parse(ends[1]), param), steps);
+        boolean twoEnds = ends.length == 2 && !ends[0].isBlank() && !ends[1].isBlank();
+        InputException.check(twoEnds, "analysis.tune.study.notARange", Words.quote(text));
+        InputException.check(numeric(param), "analysis.tune.study.listChoices", choices(param));
+        boolean ascending = ParameterRange.size(param, ends[0]) <= ParameterRange.size(param, ends[1]);
+        InputException.check(ascending, "analysis.tune.study.reversed", text.strip(), ends[1].strip(), ends[0].strip());
+        return between(param, scale(kind.parse(ends[0]), kind.parse(ends[1]), param), steps);
     }
 
     private static ParameterRange parseList(Param<?> param, String text) {
         Stream<String> items = Stream.of(text.split("[,;]", -1)).filter(each -> !each.isBlank());
         List<String> values = ParameterRange.sorted(param, items.map(each -> tidy(param, each)));
-        if (values.isEmpty()) {
-            throw InputException.of("analysis.tune.study.emptyRange");
-        }
-        if (values.size() > MOST_STEPS) {
-            throw InputException.of("analysis.tune.study.listTooLong", MOST_STEPS);
-        }
+        InputException.check(!values.isEmpty(), "analysis.tune.study.emptyRange");
+        InputException.check(values.size() <= MOST_STEPS, "analysis.tune.study.listTooLong", MOST_STEPS);
         return new ParameterRange(param, values, values, values, false);
     }
 
@@ -76,12 +73,7 @@ public final class RangeParser {
     }
 
     public static boolean numeric(Param<?> param) {
-        Kind<?> kind = param.kind();
-        return kind instanceof Kind.Count
-                || kind instanceof Kind.Decimal
-                || kind instanceof Kind.Share
-                || kind instanceof Kind.Duration
-                || kind instanceof Kind.RequestRate;
+        return NUMERIC_KINDS.contains(param.kind().getClass());
     }
 
     static String choices(Param<?> param) {
@@ -107,53 +99,56 @@ public final class RangeParser {
         if (!(param.kind() instanceof Kind.Duration)) {
             return new Scale(low, high, "");
         }
+        BigInteger commonNanos = low.toBigInteger().gcd(high.toBigInteger());
+        Predicate<String> fits = unit -> commonNanos.longValue() % Durations.parse("1" + unit) == 0;
         String unit = Stream.of("d", "h", "m", "s", "ms", "us")
-                .filter(each -> low.longValue() % Durations.parse("1" + each) == 0
-                        && high.longValue() % Durations.parse("1" + each) == 0)
+                .filter(fits)
                 .findFirst()
                 .orElse("ns");
-        long nanos = Durations.parse("1" + unit);
-        return new Scale(
-                BigDecimal.valueOf(low.longValue() / nanos), BigDecimal.valueOf(high.longValue() / nanos), unit);
+        BigDecimal nanos = BigDecimal.valueOf(Durations.parse("1" + unit));
+        return new Scale(low.divide(nanos), high.divide(nanos), unit);
     }
 
     private static ParameterRange between(Param<?> param, Scale scale, int steps) {
         boolean counts = param.kind() instanceof Kind.Count;
-        BigDecimal width = scale.most().subtract(scale.least());
-        if (counts && width.longValue() >= Study.MOST_SETTINGS) {
-            throw InputException.of("analysis.tune.study.tooManyValues", width.longValue() + 1, Study.MOST_SETTINGS);
-        }
-        boolean wholeEnds = scale.least().stripTrailingZeros().scale() <= 0
-                && width.stripTrailingZeros().scale() <= 0;
-        boolean whole =
-                counts || (wholeEnds && width.doubleValue() >= FEWEST_WHOLE && width.doubleValue() <= MOST_WHOLE);
+        BigDecimal least = scale.least();
+        BigDecimal width = scale.most().subtract(least);
+        long size = width.longValue() + 1;
+        boolean tooMany = counts && width.longValue() >= Study.MOST_SETTINGS;
+        InputException.check(!tooMany, "analysis.tune.study.tooManyValues", size, Study.MOST_SETTINGS);
+        boolean fewSteps = width.doubleValue() >= FEWEST_WHOLE && width.doubleValue() <= MOST_WHOLE;
+        boolean whole = counts || (isWhole(least) && isWhole(width) && fewSteps);
         // Round values are spaced by ratio, so a range from zero needs a lowest one above zero.
-        BigDecimal floor = scale.least().signum() > 0
-                ? scale.least()
+        BigDecimal floor = least.signum() > 0
+                ? least
                 : whole ? BigDecimal.ONE : scale.most().movePointLeft(3);
-        Function<Stream<BigDecimal>, Stream<String>> typed = numbers -> numbers.filter(
-                        number -> !whole || number.stripTrailingZeros().scale() <= 0)
+        Function<Stream<BigDecimal>, Stream<String>> typed = numbers -> numbers.filter(each -> !whole || isWhole(each))
                 .flatMap(number -> ifValid(param, Numbers.plain(number) + scale.unit()));
-        List<String> ends = typed.apply(Stream.of(scale.least(), scale.most())).toList();
-        Stream<BigDecimal> zero = Stream.of(scale.least()).filter(least -> least.signum() == 0);
+        List<String> ends = typed.apply(Stream.of(least, scale.most())).toList();
+        Stream<BigDecimal> zero = least.signum() == 0 ? Stream.of(least) : Stream.empty();
+        Stream<BigDecimal> roundNumbers = Stream.concat(zero, RoundNumbers.round(floor, scale.most()));
         List<String> round = param.kind() instanceof Kind.Duration
-                ? RoundNumbers.durations(
-                        ParameterRange.size(param, ends.get(0)), ParameterRange.size(param, ends.get(1)))
-                : typed.apply(Stream.concat(zero, RoundNumbers.round(floor, scale.most())))
-                        .toList();
+                ? RoundNumbers.durations(Durations.parse(ends.get(0)), Durations.parse(ends.get(1)))
+                : typed.apply(roundNumbers).toList();
         Stream<String> twoFigures = typed.apply(RoundNumbers.twoFigures(floor, scale.most()));
         List<String> fine =
                 ParameterRange.sorted(param, Stream.concat(Stream.concat(ends.stream(), round.stream()), twoFigures));
         List<String> all = fine;
-        if (whole) {
-            Stream<BigDecimal> everyStep =
-                    Stream.iterate(scale.least(), BigDecimal.ONE::add).limit(width.intValue() + 1L);
-            all = counts
-                    ? consecutive(scale.least().longValue(), width.intValue() + 1)
-                    : ParameterRange.sorted(param, Stream.concat(round.stream(), typed.apply(everyStep)));
+        if (counts) {
+            all = LongStream.range(0, size)
+                    .mapToObj(i -> Long.toString(least.longValue() + i))
+                    .toList();
+        } else if (whole) {
+            Stream<String> everyStep =
+                    typed.apply(Stream.iterate(least, BigDecimal.ONE::add).limit(size));
+            all = ParameterRange.sorted(param, Stream.concat(round.stream(), everyStep));
         }
         List<String> shown = sample(param, fine.size() >= steps || all.size() > MOST_WHOLE ? fine : all, round, steps);
         return new ParameterRange(param, all, shown, round, false);
+    }
+
+    private static boolean isWhole(BigDecimal number) {
+        return number.stripTrailingZeros().scale() <= 0;
     }
 
     private static Stream<String> ifValid(Param<?> param, String text) {
@@ -164,42 +159,25 @@ public final class RangeParser {
         }
     }
 
-    /** There can be a million of these numbers, so each is turned into text only when it is read. */
-    private static List<String> consecutive(long first, int size) {
-        return new AbstractList<>() {
-            @Override
-            public String get(int index) {
-                return Long.toString(first + index);
-            }
-
-            @Override
-            public int size() {
-                return size;
-            }
-        };
-    }
-
     /**
      * Chooses the values for the map: both ends, the round values if they fit, and then repeatedly the value in the
      * middle of the widest gap. Gaps are measured by ratio.
      */
     private static List<String> sample(Param<?> param, List<String> values, List<String> round, int steps) {
-        double[] logs = values.stream()
-                .mapToDouble(each -> Math.log(ParameterRange.size(param, each)))
-                .toArray();
+        double[] logs = new double[values.size()];
+        Arrays.setAll(logs, i -> Math.log(ParameterRange.size(param, values.get(i))));
         NavigableSet<Integer> chosen = new TreeSet<>(List.of(0, values.size() - 1));
         if (round.size() + 2 <= steps) {
             round.stream().map(values::indexOf).filter(i -> i >= 0).forEach(chosen::add);
         }
+        ToDoubleFunction<Integer> merit = i -> {
+            double below = logs[i] - logs[Objects.requireNonNull(chosen.lower(i))];
+            double above = logs[Objects.requireNonNull(chosen.higher(i))] - logs[i];
+            return Math.min(below, above) + (round.contains(values.get(i)) ? ROUND_BONUS : 0);
+        };
         while (chosen.size() < Math.min(steps, values.size())) {
-            chosen.add(IntStream.range(0, values.size())
-                    .filter(i -> !chosen.contains(i))
-                    .boxed()
-                    .max(Comparator.comparingDouble(i -> Math.min(
-                                    logs[i] - logs[Objects.requireNonNull(chosen.lower(i))],
-                                    logs[Objects.requireNonNull(chosen.higher(i))] - logs[i])
-                            + (round.contains(values.get(i)) ? ROUND_BONUS : 0)))
-                    .orElseThrow());
+            Stream<Integer> left = IntStream.range(0, values.size()).boxed().filter(i -> !chosen.contains(i));
+            chosen.add(left.max(Comparator.comparingDouble(merit)).orElseThrow());
         }
         return chosen.stream().map(values::get).toList();
     }

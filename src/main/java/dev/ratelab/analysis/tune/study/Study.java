@@ -3,6 +3,8 @@ package dev.ratelab.analysis.tune.study;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
@@ -13,8 +15,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/**
- * The settings to try, and the goals to judge them by. A study that could not be answered is refused here, before any work.
+/** The settings to try, and the goals to judge them by. A study that has no answer is refused here, before any work.
  *
  * @param ranges one or two; on the map, the last runs across and the other runs up
  * @param colour what the map shows
@@ -23,26 +24,23 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
     static final int MOST_SETTINGS = 1_000_000;
 
     public Study {
-        if (ranges.isEmpty() || ranges.size() > 2) {
-            throw InputException.of("analysis.tune.study.oneOrTwo", ranges.size());
-        }
-        if (ranges.size() == 2 && ranges.get(0).param().equals(ranges.get(1).param())) {
-            throw InputException.of(
-                    "analysis.tune.study.variedTwice", ranges.get(0).param().name());
-        }
-        if (settings(ranges) > MOST_SETTINGS) {
-            throw InputException.of("analysis.tune.study.tooManySettings", settings(ranges), MOST_SETTINGS);
-        }
-        if (!target.enforced()) {
-            throw InputException.of(
-                    target.policy().activeRules().isEmpty()
-                            ? "analysis.tune.study.switchedOff"
-                            : "analysis.tune.study.dryRun");
-        }
-        if (!target.hasBackend()
-                && (colour == Measure.BACKEND_P99 || goals.settings().has(Goals.BACKEND_P99))) {
-            throw InputException.of("analysis.tune.study.needsBackend");
-        }
+        InputException.check(ranges.size() == 1 || ranges.size() == 2, "analysis.tune.study.oneOrTwo", ranges.size());
+        Param<?> first = ranges.get(0).param();
+        boolean distinct = ranges.size() == 1 || !ranges.get(1).param().equals(first);
+        InputException.check(distinct, "analysis.tune.study.variedTwice", first.name());
+        long settings = settings(ranges);
+        InputException.check(settings <= MOST_SETTINGS, "analysis.tune.study.tooManySettings", settings, MOST_SETTINGS);
+        InputException.check(!target.policy().activeRules().isEmpty(), "analysis.tune.study.switchedOff");
+        InputException.check(target.enforced(), "analysis.tune.study.dryRun");
+        boolean needsBackend = colour == Measure.BACKEND_P99 || goals.settings().has(Goals.BACKEND_P99);
+        InputException.check(target.hasBackend() || !needsBackend, "analysis.tune.study.needsBackend");
+    }
+
+    /** The index of the range that varies the limiter's capacity, or -1. */
+    public int capacityAxis() {
+        List<Param<?>> params =
+                ranges.stream().<Param<?>>map(ParameterRange::param).toList();
+        return target.limiter().type().capacityParam().map(params::indexOf).orElse(-1);
     }
 
     /** How many combinations of values the ranges have. */
@@ -77,8 +75,22 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
     }
 
     /** Whether a goal or the map's colour needs this measure. */
-    public boolean asksAbout(Measure measure) {
+    private boolean asksAbout(Measure measure) {
         return colour == measure || goals.measures().contains(measure);
+    }
+
+    /** Refuses the study with this message if it needs a measure that cannot be measured. */
+    public void require(Measure measure, boolean measurable, String key, Object... arguments) {
+        InputException.check(measurable || !asksAbout(measure), key, arguments);
+    }
+
+    /** The span over which a measure's cost is added up. */
+    public long spanNanos(Measure measure) {
+        long backendNanos =
+                goals.settings().find(Goals.BACKEND_RATE).map(Rate::periodNanos).orElse(Durations.SECOND);
+        return measure == Measure.BACKEND_RATE
+                ? backendNanos
+                : target.scenario().peakSpanNanos();
     }
 
     /** The varied values of a setting, such as "capacity 25, refill 1/s". */
@@ -90,14 +102,11 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
 
     /** A measure's label or title, with the span that it is measured over if it has one. */
     public Message withSpan(Measure measure, Message name) {
-        if (measure != Measure.PEAK && measure != Measure.BACKEND_RATE) {
-            return name;
-        }
-        long spanNanos = measure == Measure.PEAK ? target.scenario().peakSpanNanos() : goals.backendSpanNanos();
-        return Message.of("analysis.tune.measures.inSpan", name, Durations.label(spanNanos));
+        boolean hasSpan = measure == Measure.PEAK || measure == Measure.BACKEND_RATE;
+        return hasSpan ? Message.of("analysis.tune.measures.inSpan", name, Durations.label(spanNanos(measure))) : name;
     }
 
-    /** The scenario with this setting. If the study measures peaks, the scenario keeps the span that they were measured over. */
+    /** The scenario with this setting. If the study measures peaks, the scenario keeps their span. */
     public Scenario apply(Spec<Algorithm> limiter) {
         Scenario tuned = target.with(limiter).scenario();
         long spanNanos = target.scenario().peakSpanNanos();

@@ -7,6 +7,7 @@ import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.model.field.Spec;
+import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
@@ -16,8 +17,6 @@ import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The rule that is tuned, in its scenario.
@@ -50,29 +49,34 @@ public record TunedRule(Scenario scenario, int policyIndex, int ruleIndex) {
         return !policy().changeNanos().isEmpty();
     }
 
-    /** When a change of the rule first replaces the starting value of this parameter, or drops it with the limiter's type. */
+    /** Whether every node runs the limiter as it is written, for the whole run. */
+    public boolean runsAsWritten() {
+        return !cluster().get(Cluster.DIVIDE) && !cluster().has(Cluster.FAULTS) && !policyChanges();
+    }
+
+    /** When a change first replaces the starting value of this parameter, or drops it with the limiter's type. */
     public Optional<Long> overriddenNanos(Param<?> param) {
         List<Change> changes = rule().changes();
         List<Rule> stages = rule().stages();
-        return IntStream.range(0, changes.size())
-                .filter(i -> limiterEdits(changes.get(i)).anyMatch(param.name()::equals)
-                        || stages.get(i + 1).limiter().type().params().stream()
-                                .noneMatch(kept -> kept.name().equals(param.name())))
-                .mapToObj(i -> changes.get(i).atNanos())
-                .findFirst();
+        for (int i = 0; i < changes.size(); i++) {
+            List<Param<?>> kept = stages.get(i + 1).limiter().type().params();
+            boolean dropped = kept.stream().map(Param::name).noneMatch(param.name()::equals);
+            if (dropped || limiterEdits(changes.get(i)).contains(param.name())) {
+                return Optional.of(changes.get(i).atNanos());
+            }
+        }
+        return Optional.empty();
     }
 
     public boolean limiterChanges() {
-        return rule().changes().stream()
-                .flatMap(TunedRule::limiterEdits)
-                .findAny()
-                .isPresent();
+        return !rule().changes().stream().map(TunedRule::limiterEdits).allMatch(List::isEmpty);
     }
 
-    private static Stream<String> limiterEdits(Change change) {
+    private static List<String> limiterEdits(Change change) {
         return change.edits().stream()
                 .filter(edit -> edit.parent().equals(Optional.of(Rule.LIMITER)))
-                .map(edit -> edit.field().name());
+                .map(edit -> edit.field().name())
+                .toList();
     }
 
     public boolean hasBackend() {
@@ -108,14 +112,15 @@ public record TunedRule(Scenario scenario, int policyIndex, int ruleIndex) {
     /** The rule with this name, or this number counted from 1; without either, the first. */
     public static TunedRule find(Scenario scenario, Optional<String> policyName, Optional<String> ruleName) {
         Policy policy = scenario.policy(policyName);
-        List<String> names = IntStream.range(0, policy.rules().size())
-                .mapToObj(i -> policy.rules().get(i).settings().find(Rule.NAME).orElse(Integer.toString(i + 1)))
-                .toList();
-        int rule = ruleName.map(name -> IntStream.range(0, names.size())
-                        .filter(i -> names.get(i).equalsIgnoreCase(name) || name.equals(Integer.toString(i + 1)))
-                        .findFirst()
-                        .orElseThrow(() -> Words.unknown(Message.of("analysis.tune.study.rule"), name, names)))
-                .orElse(0);
-        return new TunedRule(scenario, scenario.allPolicies().indexOf(policy), rule);
+        List<String> names = new ArrayList<>();
+        for (Rule rule : policy.rules()) {
+            String number = Integer.toString(names.size() + 1);
+            String name = rule.settings().find(Rule.NAME).orElse(number);
+            if (ruleName.isEmpty() || name.equalsIgnoreCase(ruleName.get()) || number.equals(ruleName.get())) {
+                return new TunedRule(scenario, scenario.allPolicies().indexOf(policy), names.size());
+            }
+            names.add(name);
+        }
+        throw Words.unknown(Message.of("analysis.tune.study.rule"), ruleName.orElseThrow(), names);
     }
 }

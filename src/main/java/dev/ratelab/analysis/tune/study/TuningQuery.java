@@ -8,6 +8,7 @@ import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -51,12 +52,11 @@ public record TuningQuery(List<Varied> varied, int steps, Goals goals, Optional<
                 : varied.stream().map(each -> each.of(target.limiter(), steps)).toList();
         if (Study.settings(ranges) > Study.MOST_SETTINGS) {
             // The user did not choose the size of a default range, so it is thinned out and not refused.
-            ranges = ranges.stream()
-                    .map(range -> range.isDefault() ? range.coarse() : range)
-                    .toList();
+            UnaryOperator<ParameterRange> thinOut = range -> range.isDefault() ? range.coarse() : range;
+            ranges = ranges.stream().map(thinOut).toList();
         }
         Goals effective = goals.orDefault();
-        return new Study(
-                target, ranges, effective, colour.orElse(effective.measures().get(0)));
+        Measure shown = colour.orElse(effective.measures().get(0));
+        return new Study(target, ranges, effective, shown);
     }
 }

@@ -5,6 +5,7 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import java.util.Optional;
 
@@ -20,9 +21,8 @@ final class Capacities {
         return shape(limiter).capacity();
     }
 
-    /**
-     * The same textbook limiter with the largest possible capacity. A run with it shows how much room the traffic needs. It is
-     * empty for a bucket that has an initial level, because there the capacity changes what has been counted.
+    /** The same textbook limiter with the largest possible capacity. A run with it shows how much room the traffic
+     * needs. It is empty for a bucket with an initial level, because there the capacity changes what has been counted.
      */
     static Optional<Spec<Algorithm>> unlimited(Spec<Algorithm> limiter) {
         Param<Long> param = limiter.type().capacityParam().orElse(null);
@@ -35,8 +35,7 @@ final class Capacities {
             // A full queue must drain within the simulated time.
             most = Math.min(most, bucket.rate().perNano() * InputLimits.SIMULATED_NANOS * 0.99);
         }
-        return most < 1
-                ? Optional.empty()
-                : Optional.of(limiter.with(limiter.settings().with(param, (long) most)));
+        Settings settings = limiter.settings().with(param, (long) most);
+        return most < 1 ? Optional.empty() : Optional.of(limiter.with(settings));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.analysis.tune.trial;
 
+import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
@@ -8,14 +9,15 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -36,43 +38,33 @@ public final class ClockPhases {
         }
     }
 
-    private final TunedRule target;
-    private final List<Rule> rules;
+    private final Study study;
     private final long startEpochNanos;
     private final int count;
     private final IntFunction<Optional<RequestsByKey>> requestsOfRule;
     private final Map<Clock, LongSet> shiftsByClock = new ConcurrentHashMap<>();
 
-    ClockPhases(
-            TunedRule target,
-            long startEpochNanos,
-            long requests,
-            IntFunction<Optional<RequestsByKey>> requestsOfRule) {
-        this.target = target;
-        this.startEpochNanos = startEpochNanos;
+    ClockPhases(TrialRunner.Context context, Traffic traffic, IntFunction<Optional<RequestsByKey>> requestsOfRule) {
         this.requestsOfRule = requestsOfRule;
-        rules = target.policy().rules();
-        count = (int) Long.highestOneBit(
-                Math.max(FEWEST_PHASES, Math.min(MOST_PHASES, REQUESTS_TIMES_PHASES / Math.max(1, requests))));
+        study = context.study();
+        startEpochNanos = traffic.startEpochNanos();
+        long affordable =
+                REQUESTS_TIMES_PHASES / Math.max(1, context.profile().sent.all());
+        count = (int) Long.highestOneBit(Math.max(FEWEST_PHASES, Math.min(MOST_PHASES, affordable)));
     }
 
     /** Whether the phase can change what the policy does, because an enforced rule follows the clock at some time. */
     public static boolean matter(TunedRule target) {
-        return target.policy().rules().stream()
-                .anyMatch(rule -> clockShapes(rule).findAny().isPresent());
+        List<Rule> rules = target.policy().rules();
+        return rules.stream().flatMap(ClockPhases::clockShapes).findAny().isPresent();
     }
 
     private static Stream<Shape> clockShapes(Rule rule) {
-        return rule.stages().stream()
-                .filter(stage -> !stage.dryRun())
-                .map(Rule::shape)
-                .filter(Shape::followsClock);
+        Stream<Rule> enforced = rule.stages().stream().filter(stage -> !stage.dryRun());
+        return enforced.map(Rule::shape).filter(Shape::followsClock);
     }
 
-    /**
-     * Moves a bucket's first refill with the clock. A window needs no such help, because it reads the shifted start
-     * time.
-     */
+    /** Moves a bucket's first refill with the clock. A window needs no help, because it reads the shifted start. */
     static Spec<Algorithm> shifted(Spec<Algorithm> limiter, long shiftNanos) {
         Settings settings = limiter.settings();
         if (!settings.has(TokenBucket.FIRST_REFILL)) {
@@ -80,9 +72,8 @@ public final class ClockPhases {
         }
         long firstNanos = settings.get(TokenBucket.FIRST_REFILL);
         long periodNanos = settings.get(TokenBucket.REFILL).periodNanos();
-        long withinNanos = Math.floorMod(firstNanos - shiftNanos, periodNanos);
-        return limiter.with(
-                settings.with(TokenBucket.FIRST_REFILL, firstNanos - firstNanos % periodNanos + withinNanos));
+        long movedNanos = firstNanos - firstNanos % periodNanos + Math.floorMod(firstNanos - shiftNanos, periodNanos);
+        return limiter.with(settings.with(TokenBucket.FIRST_REFILL, movedNanos));
     }
 
     /** Whether the phase can change what the policy does with this setting. */
@@ -99,15 +90,14 @@ public final class ClockPhases {
 
     /** The tuned rule's clocks come first. */
     private List<Clock> clocks(Spec<Algorithm> tuned) {
-        List<Clock> clocks = new ArrayList<>();
-        for (int i = 0; i < rules.size(); i++) {
-            int index = i;
-            Rule rule = i == target.ruleIndex() ? rules.get(i).with(tuned) : rules.get(i);
-            List<Clock> own =
-                    clockShapes(rule).map(shape -> clock(index, shape)).toList();
-            clocks.addAll(i == target.ruleIndex() ? 0 : clocks.size(), own);
-        }
-        return clocks;
+        List<Rule> rules = study.target().policy().rules();
+        int own = study.target().ruleIndex();
+        Stream<Clock> others = IntStream.range(0, rules.size())
+                .filter(i -> i != own)
+                .boxed()
+                .flatMap(i -> clockShapes(rules.get(i)).map(shape -> clock(i, shape)));
+        return Stream.concat(clockShapes(rules.get(own).with(tuned)).map(shape -> clock(own, shape)), others)
+                .toList();
     }
 
     private Clock clock(int ruleIndex, Shape shape) {

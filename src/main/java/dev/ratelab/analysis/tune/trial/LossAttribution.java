@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.tune.trial;
 
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.KeyIndex;
@@ -14,31 +13,28 @@ import java.util.stream.IntStream;
 
 /** Works out which rules caused the loss of a request. */
 public final class LossAttribution {
-    /** A bit for each rule that is enforced, and for each that has a queue. */
-    private record Masks(long enforced, long queueing) {}
-
     private final KeyIndex keys;
     private final long tunedMask;
     private final boolean hasBackend;
 
-    /** By the time from which they hold. */
-    private final NavigableMap<Long, Masks> masks = new TreeMap<>();
+    /** A bit for each rule that is enforced, and for each that has a queue, by the time from which that holds. */
+    private final NavigableMap<Long, Long> enforced = new TreeMap<>();
+
+    private final NavigableMap<Long, Long> queueing = new TreeMap<>();
 
     public LossAttribution(RunSetup setup, int ruleIndex) {
         keys = setup.bound().keyIndexes().get(ruleIndex);
         tunedMask = 1L << ruleIndex;
         hasBackend = setup.backend().isPresent();
-        setup.bound()
-                .timeline()
-                .forEach((fromNanos, policy) -> masks.put(
-                        fromNanos, new Masks(mask(policy, rule -> !rule.dryRun()), mask(policy, Rule::queues))));
+        setup.bound().timeline().forEach((fromNanos, policy) -> {
+            enforced.put(fromNanos, mask(policy.activeRules(), rule -> !rule.dryRun()));
+            queueing.put(fromNanos, mask(policy.activeRules(), Rule::queues));
+        });
     }
 
-    private static long mask(Policy policy, Predicate<Rule> test) {
-        List<Rule> rules = policy.activeRules();
+    private static long mask(List<Rule> rules, Predicate<Rule> test) {
         return IntStream.range(0, rules.size())
-                .filter(i -> test.test(rules.get(i)))
-                .mapToLong(i -> 1L << i)
+                .mapToLong(i -> test.test(rules.get(i)) ? 1L << i : 0)
                 .sum();
     }
 
@@ -54,14 +50,12 @@ public final class LossAttribution {
 
     /** A bit for each rule that had no room for a lost attempt, or that held it until its client gave up. */
     public long causes(Attempt attempt, Reply reply) {
-        Masks then = masks.floorEntry(attempt.timeNanos).getValue();
         if (reply == Reply.REFUSED) {
-            return attempt.fullMask & then.enforced();
+            return attempt.fullMask & enforced.floorEntry(attempt.timeNanos).getValue();
         }
-        if (hasBackend) {
-            return 0;
-        }
-        return attempt.heldNanos > 0 ? 1L << attempt.slowestRule : attempt.matchedMask & then.queueing();
+        long queues =
+                attempt.matchedMask & queueing.floorEntry(attempt.timeNanos).getValue();
+        return hasBackend ? 0 : attempt.heldNanos > 0 ? 1L << attempt.slowestRule : queues;
     }
 
     /** The tuned rule is also the cause if it let the attempt through to a backend that could not serve it. */

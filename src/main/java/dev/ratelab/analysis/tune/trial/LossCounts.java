@@ -27,9 +27,7 @@ final class LossCounts {
         }
     }
 
-    /**
-     * Counts a request that is lost for another reason. It is not the rule's loss, but it is not admitted abuse either.
-     */
+    /** Counts a request that is lost for another reason. It is neither the rule's loss nor admitted abuse. */
     void addOther(int kind) {
         abuseStoppedByOthers += kind == RequestCounts.ABUSIVE ? 1 : 0;
     }
@@ -44,12 +42,9 @@ final class LossCounts {
         figures.set(Measure.REJECTED, (double) (legitimate + abuseLost) / sent.matched());
         figures.set(Measure.LEGITIMATE_REJECTED, (double) legitimate / sent.matchedLegitimate());
         figures.set(Measure.ABUSE_ADMITTED, (double) (abuse - abuseLost - abuseStoppedByOthers) / abuse);
-        if (sent.matched() > 0) {
-            figures.set(Measure.CLIENTS_AFFECTED, clientCount);
-        }
-        if (sent.all(RequestCounts.PROTECTED) > 0) {
-            figures.set(Measure.PROTECTED_REJECTED, (double) lost[RequestCounts.PROTECTED]);
-        }
+        figures.set(Measure.CLIENTS_AFFECTED, sent.matched() > 0 ? clientCount : Double.NaN);
+        boolean protects = sent.all(RequestCounts.PROTECTED) > 0;
+        figures.set(Measure.PROTECTED_REJECTED, protects ? (double) lost[RequestCounts.PROTECTED] : Double.NaN);
         return figures;
     }
 }

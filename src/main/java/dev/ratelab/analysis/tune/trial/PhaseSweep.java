@@ -25,13 +25,11 @@ final class PhaseSweep {
     /** The phase of each event. */
     private final LongArrayList phasesNanos = new LongArrayList();
 
-    /**
-     * For each event, the index of the request that starts to pass, or the complement of the index of one that starts
-     * to fail.
-     */
+    /** For each event, the index of a request that starts to pass, or the complement of one that starts to fail. */
     private final LongArrayList events = new LongArrayList();
 
-    private PhaseSweep(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
+    /** Only the requests from {@code fromNanos} on are counted. */
+    PhaseSweep(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
         this.requests = requests;
         this.fromNanos = fromNanos;
         windowNanos = ((Shape.Window) Capacities.shape(limiter)).lengthNanos();
@@ -44,38 +42,22 @@ final class PhaseSweep {
                 && window.forgets();
     }
 
-    /** Each figure at its own worst phase. Only the requests from {@code fromNanos} on are counted. */
-    static Figures measure(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
-        PhaseSweep sweep = new PhaseSweep(requests, limiter, fromNanos);
-        for (int key = 0; key < requests.keys(); key++) {
-            if (requests.starts[key + 1] - requests.starts[key] > sweep.requestsPerWindow) {
-                sweep.listEvents(requests.starts[key], requests.starts[key + 1], requests.mixed.get(key));
-            }
-        }
-        return sweep.worst();
-    }
-
     /** Lists one key's events, and counts its losses with an edge at time zero, where the sweep starts. */
     private void listEvents(int from, int to, boolean mixed) {
         int n = (int) requestsPerWindow;
         for (int i = from; i < to; i++) {
             boolean atRisk = i - from >= n && atRisk(i, n);
             boolean laterAtRisk = to - i > n && atRisk(i + n, n);
-            if (!atRisk && !laterAtRisk) {
-                continue;
-            }
-            long phaseNanos = requests.timeNanos[i] % windowNanos;
-            if (atRisk && phaseNanos >= requests.timeNanos[i] - requests.timeNanos[i - n]) {
+            if (atRisk && requests.timeNanos[i] % windowNanos >= requests.timeNanos[i] - requests.timeNanos[i - n]) {
                 reject(i);
             }
             // If one request starts to fail as another of the same client and kind starts to pass, no figure moves.
-            boolean cancels = atRisk && laterAtRisk && !mixed;
-            if (atRisk && !cancels) {
-                phasesNanos.add(phaseNanos);
+            if (atRisk && (mixed || !laterAtRisk)) {
+                phasesNanos.add(requests.timeNanos[i] % windowNanos);
                 events.add(~i);
             }
-            if (laterAtRisk && !cancels) {
-                phasesNanos.add(phaseNanos);
+            if (laterAtRisk && (mixed || !atRisk)) {
+                phasesNanos.add(requests.timeNanos[i] % windowNanos);
                 events.add(i + n);
             }
         }
@@ -87,7 +69,13 @@ final class PhaseSweep {
         return nanos - requests.timeNanos[index - n] < windowNanos && nanos >= fromNanos;
     }
 
-    private Figures worst() {
+    /** Each figure at its own worst phase. */
+    Figures worst() {
+        for (int key = 0; key < requests.keys(); key++) {
+            if (requests.starts[key + 1] - requests.starts[key] > requestsPerWindow) {
+                listEvents(requests.starts[key], requests.starts[key + 1], requests.mixed.get(key));
+            }
+        }
         // Within one phase the rejections sort first, so no count goes below zero.
         LongArrays.radixSort(phasesNanos.elements(), events.elements(), 0, events.size());
         Figures worst = losses.figures(requests.sent);

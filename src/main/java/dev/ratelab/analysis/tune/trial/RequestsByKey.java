@@ -78,7 +78,11 @@ final class RequestsByKey {
         largestCost = size == 0 ? 1 : costs.getMax();
         endNanos = setup.traffic().endNanos();
         for (int key = 0; key < keys(); key++) {
-            mixed.set(key, differ(starts[key], starts[key + 1]));
+            for (int first = starts[key], i = first + 1; i < starts[key + 1]; i++) {
+                if (client[i] != client[first] || kind[i] != kind[first]) {
+                    mixed.set(key);
+                }
+            }
         }
     }
 
@@ -86,14 +90,6 @@ final class RequestsByKey {
     static boolean canHold(Traffic traffic, int copies) {
         long most = Math.min(InputLimits.LOGGED_REQUESTS, Runtime.getRuntime().maxMemory() / 100 / copies);
         return traffic.closedLoopSources().isEmpty() && traffic.expected() < most;
-    }
-
-    private boolean differ(int from, int to) {
-        int difference = 0;
-        for (int i = from + 1; i < to; i++) {
-            difference |= (client[i] ^ client[from]) | (kind[i] ^ kind[from]);
-        }
-        return difference != 0;
     }
 
     int keys() {

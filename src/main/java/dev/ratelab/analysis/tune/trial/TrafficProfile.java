@@ -16,6 +16,7 @@ import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Emitter;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.Weighted;
@@ -28,18 +29,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** What the traffic asks of the tuned rule, whatever its setting: how many requests there are, and how large. */
 public final class TrafficProfile {
-    /** A request that costs this many times the mean is large. A goal's share alone could let all such requests be lost. */
+    /** A request that costs this many times the mean is large. A goal's share alone could let all of those be lost. */
     private static final int LARGE_TIMES_MEAN = 10;
 
     /** A bucket must refill this much faster than ordinary requests empty it, or it would take too long to fill. */
     private static final double REFILL_MARGIN = 1.1;
 
     private final TunedRule target;
-    private final RequestCounts sent = new RequestCounts();
+    final RequestCounts sent = new RequestCounts();
 
     /** The most that the rule charges a legitimate request, in each of its {@link Rule#stages}. */
     private final long[] largestCosts;
@@ -56,12 +56,11 @@ public final class TrafficProfile {
         LossAttribution attribution = new LossAttribution(setup, target.ruleIndex());
         byte[] kinds = RequestCounts.kinds(traffic, study.goals());
         List<Rule> stages = target.rule().stages();
-        long[] endsNanos = LongStream.concat(
-                        target.rule().changes().stream().mapToLong(Change::atNanos), LongStream.of(Durations.NEVER))
-                .toArray();
+        LongStream changesNanos = target.rule().changes().stream().mapToLong(Change::atNanos);
+        long[] endsNanos =
+                LongStream.concat(changesNanos, LongStream.of(Durations.NEVER)).toArray();
         largestCosts = new long[stages.size()];
-        List<BitSet> matchedCallers =
-                Stream.generate(BitSet::new).limit(stages.size()).toList();
+        List<BitSet> matchedCallers = stages.stream().map(each -> new BitSet()).toList();
         BitSet protectedCallers = new BitSet();
         int[] stage = {0};
         FirstAttempts.forEach(setup, progress, attempt -> {
@@ -83,31 +82,24 @@ public final class TrafficProfile {
         check(study, traffic, protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet()));
         double largeCost = LARGE_TIMES_MEAN * (double) legitimateCost / sent.matchedLegitimate();
         long lengthNanos = Math.max(Durations.SECOND, traffic.endNanos() - traffic.firstNanos());
-        ordinaryCostPerNano = largestCost() >= largeCost
-                ? (double) ordinaryCost(setup, attribution, largeCost, progress) / lengthNanos
-                : 0;
+        long ordinaryCost = largestCost() >= largeCost ? ordinaryCost(setup, attribution, largeCost, progress) : 0;
+        ordinaryCostPerNano = (double) ordinaryCost / lengthNanos;
         for (int i = 0; i < stages.size(); i++) {
             long inMixes = largestInMixes(traffic, matchedCallers.get(i), i == 0 ? 0 : endsNanos[i - 1], endsNanos[i]);
-            largestCosts[i] = stages.get(i).dryRun()
-                    ? 1
-                    : stages.get(i).settings().find(Rule.COST).orElse(Math.max(largestCosts[i], inMixes));
+            long charged = stages.get(i).settings().find(Rule.COST).orElse(Math.max(largestCosts[i], inMixes));
+            largestCosts[i] = stages.get(i).dryRun() ? 1 : charged;
         }
     }
 
     /** A rare cost in a source's mix counts even if this seed did not draw it. */
     private static long largestInMixes(Traffic traffic, BitSet callers, long fromNanos, long untilNanos) {
         long largest = 1;
-        for (Source source : callers.stream()
-                .mapToObj(traffic::emitter)
-                .distinct()
-                .map(each -> each.source())
-                .toList()) {
-            List<Part.Stage> stages = source.timeline();
+        for (Emitter emitter : callers.stream().mapToObj(traffic::emitter).collect(Collectors.toSet())) {
+            List<Part.Stage> stages = emitter.source().timeline();
             for (int i = 0; i < stages.size() && stages.get(i).fromNanos() < untilNanos; i++) {
                 if (i + 1 == stages.size() || stages.get(i + 1).fromNanos() > fromNanos) {
-                    largest = stages.get(i).settings().get(Source.COST).stream()
-                            .map(Weighted::value)
-                            .reduce(largest, Math::max);
+                    List<Weighted<Long>> mix = stages.get(i).settings().get(Source.COST);
+                    largest = mix.stream().map(Weighted::value).reduce(largest, Math::max);
                 }
             }
         }
@@ -127,10 +119,6 @@ public final class TrafficProfile {
             }
         });
         return sendsLarge.longStream().map(costByKey::get).max().orElse(0);
-    }
-
-    long requests() {
-        return sent.all();
     }
 
     public boolean hasAbuse() {
@@ -154,53 +142,37 @@ public final class TrafficProfile {
     private boolean neverFits(Rule rule, long cost) {
         Spec<Algorithm> onNode = target.policy().limiterOnNode(rule);
         if (onNode.type().capacityParam().isEmpty()) {
-            return onNode.type()
-                            .create(onNode.settings(), new Limiter.Context(1, 0))
-                            .waitNanos(0, 0, cost)
-                    == Durations.NEVER;
+            Limiter fresh = onNode.type().create(onNode.settings(), new Limiter.Context(1, 0));
+            return fresh.waitNanos(0, 0, cost) == Durations.NEVER;
         }
         // A key's ordinary requests always hold a part of a window, and keep a bucket low unless it refills faster.
-        double costPerNano = rule.settings().has(Rule.COST)
-                ? 0
-                : ordinaryCostPerNano / target.policy().stores();
+        int stores = target.policy().stores();
+        double costPerNano = rule.settings().has(Rule.COST) ? 0 : ordinaryCostPerNano / stores;
         Shape shape = Capacities.shape(onNode);
         if (shape instanceof Shape.Window window) {
             return window.capacity() - (long) (costPerNano * window.lengthNanos()) < cost;
         }
-        return shape.capacity() < cost
-                || shape.stated()
-                        .filter(rate -> rate.perNano() < REFILL_MARGIN * costPerNano)
-                        .isPresent();
+        boolean tooSlow = shape.stated().stream().anyMatch(rate -> rate.perNano() < REFILL_MARGIN * costPerNano);
+        return shape.capacity() < cost || tooSlow;
     }
 
     private void check(Study study, Traffic traffic, Set<String> protectedTiers) {
         String rule = Words.quote(target.title());
-        refuseIf(sent.all() == 0, "analysis.tune.study.noRequests");
-        refuseIf(sent.matched() == 0, "analysis.tune.study.noMatch", rule);
+        InputException.check(sent.all() > 0, "analysis.tune.study.noRequests");
+        InputException.check(sent.matched() > 0, "analysis.tune.study.noMatch", rule);
         List<String> tiers =
                 traffic.tiers().stream().filter(tier -> !tier.isEmpty()).toList();
         for (String tier : study.goals().protectedTiers()) {
-            refuseIf(tiers.isEmpty(), "analysis.tune.study.noTiers");
+            InputException.check(!tiers.isEmpty(), "analysis.tune.study.noTiers");
             if (!tiers.contains(tier)) {
                 throw Words.unknown(Message.of("analysis.tune.study.tier"), tier, tiers);
             }
-            refuseIf(!protectedTiers.contains(tier), "analysis.tune.study.tierNotLegitimate", Words.quote(tier));
+            boolean sends = protectedTiers.contains(tier);
+            InputException.check(sends, "analysis.tune.study.tierNotLegitimate", Words.quote(tier));
         }
-        refuseIf(
-                study.asksAbout(Measure.PROTECTED_REJECTED) && protectedTiers.isEmpty(),
-                "analysis.tune.study.noProtectedTiers");
-        refuseIf(
-                study.asksAbout(Measure.ABUSE_ADMITTED) && !hasAbuse(),
-                traffic.hasAbuse() ? "analysis.tune.study.noAbuseSent" : "analysis.tune.study.noAbusiveSource");
-        refuseIf(
-                study.asksAbout(Measure.LEGITIMATE_REJECTED) && sent.matchedLegitimate() == 0,
-                "analysis.tune.study.onlyAbuse",
-                rule);
-    }
-
-    private static void refuseIf(boolean condition, String key, Object... arguments) {
-        if (condition) {
-            throw InputException.of(key, arguments);
-        }
+        study.require(Measure.PROTECTED_REJECTED, !protectedTiers.isEmpty(), "analysis.tune.study.noProtectedTiers");
+        study.require(Measure.ABUSE_ADMITTED, hasAbuse() || traffic.hasAbuse(), "analysis.tune.study.noAbusiveSource");
+        study.require(Measure.ABUSE_ADMITTED, hasAbuse(), "analysis.tune.study.noAbuseSent");
+        study.require(Measure.LEGITIMATE_REJECTED, sent.matchedLegitimate() > 0, "analysis.tune.study.onlyAbuse", rule);
     }
 }

@@ -8,37 +8,20 @@ import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
 
-/** One setting of the tuned rule, and the figures that were measured with it. */
-public final class Trial {
-    private final Spec<Algorithm> limiter;
-    private final List<Figures> atEachEnd;
-    private final Figures worst;
-    private final boolean locksOut;
-
-    /** There are figures for each of the traffic's {@link Traffic#ends}. */
-    Trial(Spec<Algorithm> limiter, List<Figures> atEachEnd, boolean locksOut) {
-        this.limiter = limiter;
-        this.atEachEnd = atEachEnd;
-        this.locksOut = locksOut;
-        worst = atEachEnd.stream().reduce(Figures::worse).orElseThrow();
-    }
-
-    public Spec<Algorithm> limiter() {
-        return limiter;
-    }
-
-    /** Whether some legitimate request could never fit. Such a setting never meets the goals. */
-    public boolean locksOut() {
-        return locksOut;
-    }
-
+/**
+ * One setting of the tuned rule, and the figures that were measured with it.
+ *
+ * @param atEachEnd the figures for each of the traffic's {@link Traffic#ends}
+ * @param locksOut whether some legitimate request could never fit; such a setting never meets the goals
+ */
+public record Trial(Spec<Algorithm> limiter, List<Figures> atEachEnd, boolean locksOut) {
     /** The figures that are compared with the goals. Where a figure is a range, this has its worse end. */
     public Figures figures() {
-        return worst;
+        return atEachEnd.stream().reduce(Figures::worse).orElseThrow();
     }
 
     public double value(Measure measure) {
-        return worst.get(measure);
+        return figures().get(measure);
     }
 
     /** The value at each end of the range that a log of whole seconds leaves open, or the only value. */
@@ -62,17 +45,17 @@ public final class Trial {
     }
 
     public Message format(Measure measure) {
-        return has(measure)
-                ? Numbers.range(range(measure), measure::format)
-                : Message.of("analysis.tune.measures.notMeasured");
+        Message missing = Message.of("analysis.tune.measures.notMeasured");
+        return has(measure) ? Numbers.range(range(measure), measure::format) : missing;
     }
 
     /** For example, "0.4% of requests rejected and a longest wait of 120 ms". */
     public Message describe(List<Measure> measures) {
-        return Message.allOf(measures.stream()
-                .map(measure -> has(measure)
-                        ? measure.withAmount(format(measure), value(measure))
-                        : Message.of("analysis.tune.measures.noFigure", measure.label()))
-                .toList());
+        return Message.allOf(measures.stream().map(this::describe).toList());
+    }
+
+    private Message describe(Measure measure) {
+        Message missing = Message.of("analysis.tune.measures.noFigure", measure.label());
+        return has(measure) ? measure.withAmount(format(measure), value(measure)) : missing;
     }
 }

@@ -4,7 +4,6 @@ import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -24,30 +23,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.stream.LongStream;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures a setting by running the whole simulation. This suits any policy, limiter and traffic, changes included. */
-final class WholeRuns implements Evaluator {
+final class WholeRuns {
     /** A run that may stop early looks at its losses after this many attempts. */
     private static final int ATTEMPTS_PER_LOOK = 4096;
 
     private final RunSetup setup;
+    private final TrialRunner.Context context;
     private final Goals goals;
-    private final TrialRunner.Purpose purpose;
     private final int ruleIndex;
-    private final long peakSpanNanos;
     private final byte[] kinds;
     private final LossAttribution attribution;
     private @Nullable RequestCounts sentInAll;
 
-    WholeRuns(Study study, RunSetup setup, TrialRunner.Purpose purpose) {
+    WholeRuns(TrialRunner.Context context, RunSetup setup, byte[] kinds) {
         this.setup = setup;
-        this.purpose = purpose;
-        goals = study.goals();
-        ruleIndex = study.target().ruleIndex();
-        peakSpanNanos = study.target().scenario().peakSpanNanos();
-        kinds = RequestCounts.kinds(setup.traffic(), goals);
+        this.context = context;
+        this.kinds = kinds;
+        goals = context.study().goals();
+        ruleIndex = context.study().target().ruleIndex();
         attribution = new LossAttribution(setup, ruleIndex);
     }
 
@@ -58,9 +56,9 @@ final class WholeRuns implements Evaluator {
         Policy policy = setup.policy().withRules(rules);
         NavigableMap<Long, Policy> timeline = policy.timeline();
         if (shiftNanos != 0) {
-            timeline.replaceAll((fromNanos, stage) -> stage.withRules(stage.rules().stream()
-                    .map(rule -> rule.with(ClockPhases.shifted(rule.limiter(), shiftNanos)))
-                    .toList()));
+            UnaryOperator<Rule> shift = rule -> rule.with(ClockPhases.shifted(rule.limiter(), shiftNanos));
+            timeline.replaceAll((nanos, stage) ->
+                    stage.withRules(stage.rules().stream().map(shift).toList()));
         }
         BoundPolicy old = setup.bound();
         long startEpochNanos = old.startEpochNanos() + shiftNanos;
@@ -69,33 +67,29 @@ final class WholeRuns implements Evaluator {
         return new RunSetup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
-    @Override
-    public Figures measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
+    Figures measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
         RunSetup tried = with(limiter, shiftNanos);
-        Counter counter = new Counter();
-        Observer all = counter;
+        boolean countsAll = context.fromNanos() == 0;
+        List<Measure> timed = Stream.of(Measure.values())
+                .filter(each -> each.timed() && context.timed())
+                .toList();
         Map<Long, SummaryCollector> bySpan = new HashMap<>();
-        if (purpose.timed()) {
-            for (long spanNanos : LongStream.of(peakSpanNanos, goals.backendSpanNanos())
-                    .distinct()
-                    .toArray()) {
-                SummaryCollector collector = purpose.fromNanos() == 0
-                        ? new SummaryCollector(tried, spanNanos)
-                        : SummaryCollector.ofPart(tried, spanNanos);
-                bySpan.put(spanNanos, collector);
-                all = all.and(collector);
-            }
+        for (Measure measure : timed) {
+            bySpan.computeIfAbsent(
+                    context.study().spanNanos(measure),
+                    nanos -> countsAll ? new SummaryCollector(tried, nanos) : SummaryCollector.ofPart(tried, nanos));
         }
+        Counter counter = new Counter();
+        Observer all = bySpan.values().stream().map(Observer.class::cast).reduce(counter, Observer::and);
         Simulation simulation = new Simulation(tried);
-        simulation.observe(purpose.fromNanos() == 0 ? all : onlyLater(all));
+        simulation.observe(countsAll ? all : new OnlyLater(all, context.fromNanos()));
         simulation.run(progress);
         Figures figures = counter.losses.figures(counter.sent);
         bySpan.forEach((spanNanos, collector) -> {
             Summary summary = collector.summary(simulation);
-            for (Measure measure : Measure.values()) {
-                long wantedNanos = measure == Measure.BACKEND_RATE ? goals.backendSpanNanos() : peakSpanNanos;
-                boolean wanted = measure.timed() && spanNanos == wantedNanos;
-                if (wanted && summary.unmeasuredReason(measure.metric).isEmpty()) {
+            for (Measure measure : timed) {
+                boolean measured = summary.unmeasuredReason(measure.metric).isEmpty();
+                if (measured && spanNanos == context.study().spanNanos(measure)) {
                     figures.set(measure, summary.value(measure.metric));
                 }
             }
@@ -104,12 +98,11 @@ final class WholeRuns implements Evaluator {
     }
 
     /**
-     * It is false if the losses pass a goal. Losses only grow, so the run can stop at that moment. That needs the total number
-     * of requests, which is not known ahead for closed-loop users.
+     * It is false if the losses pass a goal. Losses only grow, so the run can stop at that moment. That needs the total
+     * number of requests, which is not known ahead for closed-loop users.
      */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        boolean boundsLosses =
-                goals.measures().stream().anyMatch(measure -> !measure.timed() && measure != Measure.ABUSE_ADMITTED);
+        boolean boundsLosses = goals.measures().stream().anyMatch(Measure::isLoss);
         if (!boundsLosses || !setup.traffic().closedLoopSources().isEmpty()) {
             return true;
         }
@@ -135,27 +128,25 @@ final class WholeRuns implements Evaluator {
         return sentInAll;
     }
 
-    private Observer onlyLater(Observer observer) {
-        return new Observer() {
-            @Override
-            public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-                if (attempt.timeNanos >= purpose.fromNanos()) {
-                    observer.decided(attempt, verdict, nowNanos);
-                }
+    private record OnlyLater(Observer observer, long fromNanos) implements Observer {
+        @Override
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            if (attempt.timeNanos >= fromNanos) {
+                observer.decided(attempt, verdict, nowNanos);
             }
+        }
 
-            @Override
-            public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
-                if (attempt.timeNanos >= purpose.fromNanos()) {
-                    observer.replied(attempt, reply, last, nowNanos);
-                }
+        @Override
+        public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+            if (attempt.timeNanos >= fromNanos) {
+                observer.replied(attempt, reply, last, nowNanos);
             }
+        }
 
-            @Override
-            public void changed(long nowNanos) {
-                observer.changed(nowNanos);
-            }
-        };
+        @Override
+        public void changed(long nowNanos) {
+            observer.changed(nowNanos);
+        }
     }
 
     private final class Counter implements Observer.Bulk {
@@ -189,8 +180,8 @@ final class WholeRuns implements Evaluator {
         }
     }
 
-    @Override
-    public long leastCapacity(Spec<Algorithm> unlimited, long shiftNanos, Progress progress) {
+    /** The smallest capacity that has room for every request. */
+    long leastCapacity(Spec<Algorithm> unlimited, long shiftNanos, Progress progress) {
         Simulation simulation = new Simulation(with(unlimited, shiftNanos));
         ActiveRule rule = simulation.runtime().rule(ruleIndex);
         long capacity = Capacities.of(unlimited);

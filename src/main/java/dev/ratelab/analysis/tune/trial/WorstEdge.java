@@ -27,7 +27,7 @@ final class WorstEdge {
         Arrays.setAll(costBefore, i -> i == 0 ? 0 : costBefore[i - 1] + requests.cost[i - 1]);
     }
 
-    /** The worst edges of the {@code count} keys that need the most, highest first. A sliding counter's window is weighted. */
+    /** The worst edges of the keys that need the most, highest first. A sliding counter's window is weighted. */
     static List<Edge> of(RequestsByKey requests, long windowNanos, boolean weighted, int count) {
         WorstEdge search = new WorstEdge(requests, windowNanos);
         PriorityQueue<Edge> kept = new PriorityQueue<>(Comparator.comparingLong(Edge::need));

@@ -2,24 +2,24 @@ package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.field.Spec;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
 import java.lang.ref.SoftReference;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Measures settings on one end of the traffic. Each figure is taken at the phase of the clock that is worst for it. */
 final class WorstPhase {
@@ -29,42 +29,42 @@ final class WorstPhase {
     /** The given phase and that of the {@link WorstEdge} are run for every setting. */
     private static final int ALWAYS_RUN_PHASES = 2;
 
+    private final TrialRunner.Context context;
     private final TunedRule target;
-    private final Policy policy;
     private final Goals goals;
     private final RunSetup setup;
-    private final TrialRunner.Purpose purpose;
+    private final byte[] kinds;
     private final boolean keysIndependent;
-    private final Progress progress;
     private final ClockPhases phases;
-    private final Evaluator evaluator;
-
+    private final WholeRuns wholeRuns;
+    private final @Nullable KeyRuns keyRuns;
     /** By rule. The references are soft, because the checks on other seeds would otherwise hold ten copies. */
     private final Map<Integer, SoftReference<RequestsByKey>> grouped = new HashMap<>();
 
-    WorstPhase(TrialRunner runner, Traffic traffic, boolean canGroup) {
-        purpose = runner.purpose;
-        progress = runner.progress;
-        Study study = runner.study;
-        target = study.target();
-        policy = target.policy();
-        goals = study.goals();
+    WorstPhase(TrialRunner.Context context, Traffic traffic, boolean canGroup) {
+        this.context = context;
+        target = context.study().target();
+        goals = context.study().goals();
         setup = target.setup(traffic);
+        kinds = RequestCounts.kinds(traffic, goals);
         keysIndependent = canGroup && KeyRuns.suits(target, traffic);
-        IntFunction<Optional<RequestsByKey>> byRule = rule -> canGroup ? Optional.of(requests(rule)) : Optional.empty();
-        phases = new ClockPhases(
-                target, traffic.startEpochNanos(), runner.profile().requests(), byRule);
-        evaluator = keysIndependent && purpose.manySettings() && !purpose.timed()
-                ? new KeyRuns(policy, requests(target.ruleIndex()), traffic.startEpochNanos())
-                : new WholeRuns(study, setup, purpose);
+        phases = new ClockPhases(context, traffic, rule -> canGroup ? Optional.of(requests(rule)) : Optional.empty());
+        wholeRuns = new WholeRuns(context, setup, kinds);
+        boolean byKey = keysIndependent && context.manySettings() && !context.timed();
+        keyRuns = byKey ? new KeyRuns(target.policy(), requests(target.ruleIndex()), traffic.startEpochNanos()) : null;
+    }
+
+    private Figures run(Spec<Algorithm> limiter, long shiftNanos, Progress own) {
+        return keyRuns == null
+                ? wholeRuns.measure(limiter, shiftNanos, own)
+                : keyRuns.measure(limiter, shiftNanos, own);
     }
 
     private synchronized RequestsByKey requests(int ruleIndex) {
         SoftReference<RequestsByKey> kept = grouped.get(ruleIndex);
         RequestsByKey requests = kept == null ? null : kept.get();
         if (requests == null) {
-            byte[] kinds = RequestCounts.kinds(setup.traffic(), goals);
-            requests = new RequestsByKey(setup, ruleIndex, kinds, purpose.fromNanos(), progress);
+            requests = new RequestsByKey(setup, ruleIndex, kinds, context.fromNanos(), context.progress());
             grouped.put(ruleIndex, new SoftReference<>(requests));
         }
         return requests;
@@ -76,15 +76,16 @@ final class WorstPhase {
         if (requests == null || requests.smallestCost != requests.largestCost) {
             return runPhases(limiter, everyPhase, own);
         }
-        if (!purpose.timed() && !everyPhase && requests.timeNanos.length > ALWAYS_SWEPT_REQUESTS) {
-            Figures given = evaluator.measure(limiter, 0, own);
+        if (!context.timed() && !everyPhase && requests.timeNanos.length > ALWAYS_SWEPT_REQUESTS) {
+            Figures given = run(limiter, 0, own);
             if (given.exceed(goals)) {
                 return given;
             }
         }
         own.advanced(requests.timeNanos.length);
-        Figures swept = PhaseSweep.measure(requests, policy.limiterOnNode(Rule.of(limiter)), purpose.fromNanos());
-        if (purpose.timed()) {
+        Spec<Algorithm> onNode = target.policy().limiterOnNode(Rule.of(limiter));
+        Figures swept = new PhaseSweep(requests, onNode, context.fromNanos()).worst();
+        if (context.timed()) {
             Figures runs = runPhases(limiter, everyPhase, own);
             Stream.of(Measure.values()).filter(Measure::timed).forEach(each -> swept.set(each, runs.get(each)));
         }
@@ -93,18 +94,19 @@ final class WorstPhase {
 
     private Figures runPhases(Spec<Algorithm> limiter, boolean everyPhase, Progress own) {
         long[] shiftsNanos = phases.shiftsNanos(limiter);
-        Figures worst = evaluator.measure(limiter, 0, own);
+        Figures worst = run(limiter, 0, own);
         for (int i = 1; i < shiftsNanos.length && (everyPhase || i < ALWAYS_RUN_PHASES || !worst.exceed(goals)); i++) {
-            worst = worst.worse(evaluator.measure(limiter, shiftsNanos[i], own));
+            worst = worst.worse(run(limiter, shiftsNanos[i], own));
         }
         return worst;
     }
 
-    /** Measures several limiters at once. It is empty if that would be no quicker than one by one. */
-    Optional<List<Figures>> measureTogether(List<Spec<Algorithm>> limiters) {
-        return evaluator instanceof KeyRuns runs && limiters.stream().noneMatch(phases::matter)
-                ? Optional.of(runs.measureAll(limiters, progress))
-                : Optional.empty();
+    boolean canMeasureTogether(List<Spec<Algorithm>> limiters) {
+        return keyRuns != null && limiters.stream().noneMatch(phases::matter);
+    }
+
+    List<Figures> measureTogether(List<Spec<Algorithm>> limiters) {
+        return Objects.requireNonNull(keyRuns).measureAll(limiters, context.progress());
     }
 
     /** The smallest capacity that has room for every request at every phase. */
@@ -114,22 +116,22 @@ final class WorstPhase {
             List<WorstEdge.Edge> edges = WorstEdge.of(requests(target.ruleIndex()), window.lengthNanos(), weighted, 1);
             return edges.isEmpty() ? 1 : edges.get(0).need();
         }
-        return Arrays.stream(phases.shiftsNanos(unlimited))
-                .map(shiftNanos -> evaluator.leastCapacity(unlimited, shiftNanos, progress))
-                .max()
-                .orElseThrow();
+        LongUnaryOperator atShift = nanos -> keyRuns == null
+                ? wholeRuns.leastCapacity(unlimited, nanos, context.progress())
+                : keyRuns.leastCapacity(unlimited, nanos);
+        return LongStream.of(phases.shiftsNanos(unlimited)).map(atShift).max().orElseThrow();
     }
 
-    /** It is false for a setting that loses too much at the given phase, where that is quicker to find than its figures. */
+    /** It is false for a setting that loses too much at the given phase, where that is quick to find. */
     boolean promising(Spec<Algorithm> limiter) {
-        return evaluator instanceof WholeRuns runs
-                ? runs.promising(limiter, progress)
+        return keyRuns == null
+                ? wholeRuns.promising(limiter, context.progress())
                 : !phases.matter(limiter)
-                        || !evaluator.measure(limiter, 0, progress).loseTooMuch(goals);
+                        || !run(limiter, 0, context.progress()).loseTooMuch(goals);
     }
 
     /** If losses never grow with the capacity at each phase, neither does the worst of them. */
     boolean monotonic(Spec<Algorithm> limiter) {
-        return evaluator instanceof KeyRuns runs && runs.monotonic(limiter);
+        return keyRuns != null && keyRuns.monotonic(limiter);
     }
 }
