@@ -33,9 +33,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
@@ -211,7 +211,7 @@ final class HeavyClientSearch {
     }
 
     /** A heavy client, and its number of requests for each operation. */
-    private record Sender(String name, SortedMap<Integer, Long> requests) {}
+    private record Sender(String name, NavigableMap<Integer, Long> requests) {}
 
     private Sender sender(Attempt attempt) {
         return new Sender(KeyIndex.keyName(senderRule, traffic, attempt).english(), new TreeMap<>());

@@ -54,9 +54,10 @@ public final class WitnessScenario {
             }
         }
         List<Source> sources = new ArrayList<>();
-        instants.keySet().stream()
-                .sorted(Comparator.comparingInt(Burst::rank))
-                .forEachOrdered(burst -> sources.add(source(witness.request(), burst, instants.get(burst), sources)));
+        instants.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(Burst::rank)))
+                .forEachOrdered(
+                        each -> sources.add(source(witness.request(), each.getKey(), each.getValue(), sources)));
         return Optional.of(load(scenario, finding, sources));
     }
 

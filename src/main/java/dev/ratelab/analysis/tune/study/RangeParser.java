@@ -128,7 +128,7 @@ public final class RangeParser {
         Stream<BigDecimal> zero = least.signum() == 0 ? Stream.of(least) : Stream.empty();
         Stream<BigDecimal> roundNumbers = Stream.concat(zero, RoundNumbers.round(floor, scale.most()));
         List<String> round = param.kind() instanceof Kind.Duration
-                ? RoundNumbers.durations(Durations.parse(ends.get(0)), Durations.parse(ends.get(1)))
+                ? RoundNumbers.durations((double) Durations.parse(ends.get(0)), (double) Durations.parse(ends.get(1)))
                 : typed.apply(roundNumbers).toList();
         Stream<String> twoFigures = typed.apply(RoundNumbers.twoFigures(floor, scale.most()));
         List<String> fine =
