@@ -17,7 +17,8 @@ import java.util.OptionalLong;
 
 /**
  * A kind of limiter. A new one extends {@link Algorithm} and is listed in {@link Algorithms} or by its product.
- * Beside its parameters, only {@link #create} and {@link #shape} have no default.
+ * It must
+ * write {@link #create} and {@link #shape}, and its constructor sets those of the protected fields that apply to it.
  */
 public abstract class Algorithm extends Declared {
     public static final Param<Long> LIMIT =
@@ -27,6 +28,15 @@ public abstract class Algorithm extends Declared {
     public static final Param<Boolean> COUNT_REJECTED =
             Param.withDefault("countRejected", Kinds.FLAG, false, "limiter.fields.countRejectedHelp");
     public static final Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
+
+    // Each of these is described at the method that returns it.
+    protected Optional<Param<Long>> capacityParam = Optional.empty();
+    protected Message gaugeTitle = Message.NONE;
+    protected Message caveat = Message.NONE;
+    protected Message shortCaveat = Message.NONE;
+    protected boolean weighsCost = true;
+    protected boolean canRefund;
+    protected boolean approximatesLog;
 
     protected Algorithm(String type, String titleKey, String summaryKey, Param<?>... params) {
         super(type, titleKey, summaryKey, params);
@@ -45,8 +55,8 @@ public abstract class Algorithm extends Declared {
     public Gauge gauge(Settings settings) {
         Shape shape = shape(settings);
         String counted = shape instanceof Shape.Window ? "limiter.gauge.count" : "limiter.gauge.inProgress";
-        return new Gauge(
-                Message.of(shape instanceof Shape.Bucket ? "limiter.gauge.tokens" : counted), shape.capacity());
+        Message usual = Message.of(shape instanceof Shape.Bucket ? "limiter.gauge.tokens" : counted);
+        return new Gauge(gaugeTitle.equals(Message.NONE) ? usual : gaugeTitle, shape.capacity());
     }
 
     /**
@@ -54,30 +64,27 @@ public abstract class Algorithm extends Declared {
      * it only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
      */
     public Optional<Param<Long>> capacityParam() {
-        return Optional.empty();
+        return capacityParam;
     }
 
-    /**
-     * For a limiter that rounds its refill down at each request: the shortest gap between requests at which that loses
-     * nothing. The worst case tries this gap.
-     */
+    /** If each request rounds the refill down, the shortest gap that loses nothing. The worst case tries it. */
     public OptionalLong losslessGapNanos(Settings settings) {
         return OptionalLong.empty();
     }
 
     /** Whether {@link Limiter#refund} gives anything back. */
     public boolean canRefund() {
-        return false;
+        return canRefund;
     }
 
     /** For a copy of a real product: what the model leaves out or idealises. It is shown wherever that is chosen. */
     public Message caveat() {
-        return Message.NONE;
+        return caveat;
     }
 
     /** A few words of the caveat, if it matters so much that even a folded card and a run's notes must show it. */
     public Message shortCaveat() {
-        return Message.NONE;
+        return shortCaveat;
     }
 
     /** Whether this copies one real product's rule, quirks included. Menus list such algorithms apart. */
@@ -114,12 +121,12 @@ public abstract class Algorithm extends Declared {
 
     /** Whether this estimates a sliding log with the same {@link #LIMIT} and {@link #WINDOW}. */
     public boolean approximatesLog() {
-        return false;
+        return approximatesLog;
     }
 
     /** False for a product that counts every request as one, whatever its cost. */
     public boolean weighsCost() {
-        return true;
+        return weighsCost;
     }
 
     /** Whether the limiter has a {@link WaitQueue} with a limit above 0. */

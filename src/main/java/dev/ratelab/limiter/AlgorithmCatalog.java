@@ -2,10 +2,7 @@ package dev.ratelab.limiter;
 
 import java.util.List;
 
-/**
- * The algorithms that the products add. The products lie above this package, so {@link Algorithms} finds their registry
- * as a service.
- */
+/** The products' algorithms. The products lie above this package, so {@link Algorithms} finds them as a service. */
 public interface AlgorithmCatalog {
     List<Algorithm> algorithms();
 

@@ -6,6 +6,7 @@ import dev.ratelab.model.RequestBlock;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The base of every limiter. It keeps a fixed number of longs for each key in one array, so a request allocates
@@ -28,9 +29,16 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
     /** A list for each key, if the constructor asked for them. */
     protected final PairLists lists;
 
+    /** The constructor clears this if every request counts as one. See {@link Algorithm#weighsCost}. */
+    protected boolean weighsCost = true;
+
+    /** How many numbers a real store would keep for a key. The constructor sets it if it is not the usual two. */
+    protected long numbersPerKey;
+
     private final Shape shape;
     private final boolean hasLists;
     private final Carryover carryover;
+    private @Nullable WaitQueue queue;
     private long changedNanos = -1;
 
     /** Keeps the compiler from dropping the reads of {@link #prefetch}. */
@@ -46,6 +54,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         this.hasLists = hasLists;
         width = cellsPerKey;
         capacity = shape.capacity();
+        numbersPerKey = Math.min(width, 2);
         cells = new long[Math.multiplyExact(context.keys(), cellsPerKey)];
         lists = new PairLists(hasLists ? context.keys() : 0);
         carryover = new Carryover(capacity);
@@ -57,9 +66,19 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     // Deciding
 
-    /** What a request of this cost counts for. See {@link Algorithm#weighsCost}. */
-    protected long weight(long cost) {
-        return cost;
+    /** Lets requests wait for room. A limiter that calls this from its constructor must override {@link #used}. */
+    protected final WaitQueue addQueue(long limit, boolean newestFirst) {
+        queue = new WaitQueue(this, limit, newestFirst);
+        return queue;
+    }
+
+    @Override
+    public final @Nullable WaitQueue queue() {
+        return queue;
+    }
+
+    protected final long weight(long cost) {
+        return weighsCost ? cost : 1;
     }
 
     /** The cost that counts against the key now. Override this if it can be above the capacity. */
@@ -159,13 +178,11 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
         if (shape instanceof Shape.Window window) {
             long edgeNanos = nextEdgeNanos(key, nowNanos);
-            long leftNanos = edgeNanos != Durations.NEVER
-                    ? edgeNanos - nowNanos
-                    : Math.min(window.lengthNanos(), resetNanos(key, nowNanos, window.capacity()));
+            long resetNanos = Math.min(window.lengthNanos(), resetNanos(key, nowNanos, capacity));
+            long leftNanos = edgeNanos != Durations.NEVER ? edgeNanos - nowNanos : resetNanos;
             return new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, window.lengthNanos(), false);
         }
         if (shape instanceof Shape.Concurrency concurrency) {
-            WaitQueue queue = queue();
             int waiting = queue == null ? 0 : queue.waiting(key);
             return new Mechanism.Slots(used(key, nowNanos), shape.capacity(), waiting, concurrency.queueLimit());
         }
@@ -200,14 +217,13 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     @Override
     public long stateBytes(int key) {
-        WaitQueue queue = queue();
         long mostWaiting = queue == null ? 0 : queue.waiters.mostHeld(key);
         return hasState(key) ? (storedNumbers(key) + mostWaiting) * Long.BYTES : 0;
     }
 
-    /** The most numbers that a real store would have kept for the key, without its queue. Two are usually enough. */
+    /** The most numbers that a real store would have had to keep for the key, without its queue. */
     protected long storedNumbers(int key) {
-        return Math.min(width, 2);
+        return numbersPerKey;
     }
 
     protected final boolean hasState(int key) {
@@ -232,7 +248,6 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         to.carryover.copyFrom(from.carryover, capacity);
         to.takeStateOf(from, nowNanos);
 
-        WaitQueue queue = queue();
         WaitQueue previousQueue = previous.queue();
         if (queue != null && previousQueue != null) {
             queue.takeWaitersOf(previousQueue, previous.keys());
@@ -263,10 +278,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         return Spent.of(used(key, nowNanos));
     }
 
-    /**
-     * Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
-     * {@link Carryover} remembers the rest.
-     */
+    /** Starts a new key as if it had just spent this much. {@link Carryover} remembers what does not fit. */
     protected void carry(int key, long nowNanos, Spent spent) {
         long wanted = Math.max(0, capacity - spent.whole());
         long before = Long.MAX_VALUE;
@@ -301,7 +313,6 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
     public void growTo(int keys) {
         cells = Arrays.copyOf(cells, Math.multiplyExact(keys, width));
         lists.growTo(hasLists ? keys : 0);
-        WaitQueue queue = queue();
         if (queue != null) {
             queue.waiters.growTo(keys);
         }
@@ -325,7 +336,6 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         copyState(source);
         carryover.copyFrom(source.carryover, capacity);
         changedNanos = source.changedNanos;
-        WaitQueue queue = queue();
         if (queue != null) {
             queue.waiters.copyFrom(Objects.requireNonNull(source.queue()).waiters);
         }
@@ -339,7 +349,6 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     @Override
     public long heapBytes() {
-        WaitQueue queue = queue();
         long queueBytes = queue == null ? 0 : queue.waiters.heapBytes();
         return (long) cells.length * Long.BYTES + lists.heapBytes() + carryover.heapBytes() + queueBytes;
     }

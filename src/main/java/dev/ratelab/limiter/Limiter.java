@@ -60,9 +60,8 @@ public sealed interface Limiter permits ArrayLimiter {
     long resetNanos(int key, long nowNanos, long full);
 
     /** The queue in which requests can wait for room, if this kind of limiter has one. Its limit may be 0. */
-    default @Nullable WaitQueue queue() {
-        return null;
-    }
+    @Nullable
+    WaitQueue queue();
 
     LimiterView view();
 

@@ -2,29 +2,18 @@ package dev.ratelab.limiter;
 
 import java.util.List;
 
-/**
- * One key's state at one instant, in the terms of the picture that shows it. After a limit has been lowered, a count
- * or a level may be above it.
- */
+/** One key's state at one instant, as a picture shows it. A count or a level may be above a limit that was lowered. */
 public sealed interface Mechanism {
     /** A count that resets. The time left is 0 while no window is open. */
     record Counter(long used, long limit, long leftNanos, long lengthNanos, boolean blocked) implements Mechanism {}
 
-    /**
-     * Timestamps under a sliding frame.
-     *
-     * @param slices the counted cost in equal slices of the window, oldest first
-     */
+    /** Timestamps under a sliding frame, as the cost in equal slices of the window, oldest first. */
     record Log(List<Long> slices, long used, long limit) implements Mechanism {}
 
     /** Two clock windows, of which the frame still covers this share of the previous one. */
     record Weighted(long previous, double share, long current, long limit) implements Mechanism {}
 
-    /**
-     * A count per segment, oldest first; many segments are added up into fewer bars.
-     *
-     * @param elapsed how much of the newest segment has passed, from 0 to 1
-     */
+    /** A count for each segment or group of them, oldest first, and the share of the newest that has elapsed. */
     record Segments(List<Long> counts, double elapsed, long used, long limit) implements Mechanism {}
 
     /** Tokens in a bucket, and how near the next token or batch is, from 0 to 1. A bucket in debt is drawn as empty. */

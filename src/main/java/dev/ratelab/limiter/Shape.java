@@ -4,10 +4,7 @@ import dev.ratelab.model.Rate;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/**
- * What an algorithm with certain settings looks like from outside, in plain numbers. Exports, searches and the window
- * read this, so they need not know the algorithm.
- */
+/** An algorithm and its settings in plain numbers, so that exports, searches and the window need not know it. */
 public sealed interface Shape {
     /** How closely the numbers of a shape describe the decisions. */
     enum Fit {

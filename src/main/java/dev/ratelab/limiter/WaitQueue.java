@@ -11,35 +11,19 @@ public final class WaitQueue {
     /** No ticket. */
     public static final int NOBODY = -1;
 
-    /** What a queue needs from its limiter. */
-    public interface Room {
-        /** Charges a request if there is room, even though others may be waiting. Returns whether it did. */
-        boolean tryCharge(int key, long nowNanos, long cost);
-
-        /** Whether a request of this cost would fit if all the room were free. */
-        default boolean canEverFit(long cost) {
-            return true;
-        }
-
-        /** See {@link WaitQueue#nextTurnNanos}. */
-        default long nextTurnNanos(int key, long nowNanos) {
-            return Durations.NEVER;
-        }
-    }
-
     /** Pairs of ticket and cost, oldest first. */
     final PairLists waiters;
 
-    private final Room room;
+    private final ArrayLimiter limiter;
     private final long limit;
     private final boolean newestFirst;
 
     /** With {@code newestFirst}, the newest is served first and a full queue pushes out its oldest. */
-    public WaitQueue(Room room, Limiter.Context context, long limit, boolean newestFirst) {
-        this.room = room;
+    WaitQueue(ArrayLimiter limiter, long limit, boolean newestFirst) {
+        this.limiter = limiter;
         this.limit = limit;
         this.newestFirst = newestFirst;
-        waiters = new PairLists(context.keys());
+        waiters = new PairLists(limiter.keys());
     }
 
     /** How many wait. After a change this may be above the queue's limit. */
@@ -52,9 +36,13 @@ public final class WaitQueue {
         return !newestFirst && waiting(key) > 0;
     }
 
+    private boolean canEverFit(long cost) {
+        return limiter.weight(cost) <= limiter.capacity;
+    }
+
     /** Whether a request that does not fit can wait. */
     public boolean canQueue(int key, long cost) {
-        return room.canEverFit(cost) && (newestFirst ? limit > 0 : waiting(key) < limit);
+        return canEverFit(cost) && (newestFirst ? limit > 0 : waiting(key) < limit);
     }
 
     /** Queues a request that {@link #canQueue}, and returns the ticket that it pushed out, or {@link #NOBODY}. */
@@ -67,13 +55,18 @@ public final class WaitQueue {
     /** Charges the next in the queue if it fits, and returns its ticket, or {@link #NOBODY}. */
     public int admitNext(int key, long nowNanos) {
         int next = newestFirst ? waiting(key) - 1 : 0;
-        boolean charged = waiting(key) > 0 && room.tryCharge(key, nowNanos, waiters.second(key, next));
-        return charged ? remove(key, next) : NOBODY;
+        if (waiting(key) == 0
+                || limiter.weight(waiters.second(key, next)) > limiter.capacity - limiter.used(key, nowNanos)) {
+            return NOBODY;
+        }
+        limiter.charge(key, nowNanos, waiters.second(key, next));
+        return remove(key, next);
     }
 
     /** When a timer next frees room for a key that has none, or never if only a finished response can. */
     public long nextTurnNanos(int key, long nowNanos) {
-        return room.nextTurnNanos(key, nowNanos);
+        long waitNanos = limiter.shortfallNanos(key, nowNanos, 1);
+        return waitNanos == Limiter.UNKNOWN ? Durations.NEVER : nowNanos + waitNanos;
     }
 
     /** Takes the oldest out without charging it, and returns its ticket, or {@link #NOBODY}. */
@@ -102,7 +95,7 @@ public final class WaitQueue {
             for (int i = 0; i < count; i++) {
                 long cost = waiters.second(key, 0);
                 int ticket = removeOldest(key);
-                (room.canEverFit(cost) ? waiters : previous.waiters).addLast(key, ticket, cost);
+                (canEverFit(cost) ? waiters : previous.waiters).addLast(key, ticket, cost);
             }
         }
     }
@@ -113,7 +106,7 @@ public final class WaitQueue {
             calculation.add(
                     "limiter.step.alreadyWaiting", Message.of("limiter.step.countOfLimit", waiting(key), limit));
         }
-        boolean full = limit > 0 && room.canEverFit(cost) && !canQueue(key, cost);
+        boolean full = limit > 0 && canEverFit(cost) && !canQueue(key, cost);
         calculation.rejectedBecause(full ? "limiter.reason.queueFull" : "limiter.reason.noPermit");
         calculation.delayedBecause("limiter.reason.waitedForPermit");
     }

@@ -45,13 +45,7 @@ public final class RedisScript {
             + parts("bucket", "interval_bucket", "float_bucket", "carry_over", "edits");
 
     /** A policy that was never edited pays for one look-up, and does not even define the functions. */
-    private static final String FOLLOW_EDITS = """
-            local namespace = ARGV[#ARGV]
-            if redis.call('EXISTS', namespace .. 'edited:%1$s'%2$s) > 0 then
-            %3$s
-            follow_edits(namespace, '%1$s', {%4$s}, RULES)
-            end
-            """;
+    private static final String FOLLOW_EDITS = Bundled.text("dev/ratelab/redis/follow_edits.lua");
 
     private final List<LuaRule> rules = new ArrayList<>();
 

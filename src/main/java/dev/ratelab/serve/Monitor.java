@@ -22,11 +22,7 @@ public final class Monitor {
     /** The longest stretch that can be drawn. */
     public static final long LONGEST_SPAN_NANOS = Tracer.KEPT_NANOS;
 
-    /**
-     * The lanes at one instant, the serving policy's first.
-     *
-     * @param clients those lately rejected most
-     */
+    /** The lanes at one instant, with the serving policy's first, and the clients that were lately rejected most. */
     public record Picture(List<LiveLane> lanes, List<String> clients, long nowNanos) {}
 
     private final RateLimitServer.Context server;
@@ -63,11 +59,8 @@ public final class Monitor {
     }
 
     private List<ShadowRun> shadowsOrNew(long startEpochNanos) {
-        return shadows.isEmpty()
-                ? policies.stream()
-                        .map(policy -> newShadow(policy, startEpochNanos))
-                        .toList()
-                : shadows;
+        Stream<ShadowRun> fresh = policies.stream().map(policy -> newShadow(policy, startEpochNanos));
+        return shadows.isEmpty() ? fresh.toList() : shadows;
     }
 
     private void take(RequestJournal.Arrival arrival, long startEpochNanos) {

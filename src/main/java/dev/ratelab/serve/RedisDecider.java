@@ -122,10 +122,7 @@ final class RedisDecider implements Decider {
                     () -> result.completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
             result.whenComplete((numbers, failure) -> {
                 deadline.cancel(false);
-                reply.accept(
-                        failure == null
-                                ? answer(now, request, RedisScript.Reply.of(numbers))
-                                : failed(request, failure));
+                reply.accept(failure == null ? answer(now, request, numbers) : failed(request, failure));
             });
             connection.submit(new RedisConnection.ScriptCall(now.script(), keys, args, result));
         }
@@ -137,7 +134,8 @@ final class RedisDecider implements Decider {
         return undecided(request, reason);
     }
 
-    private Reply answer(Served now, LiveRequest request, RedisScript.Reply reply) {
+    private Reply answer(Served now, LiveRequest request, Object numbers) {
+        RedisScript.Reply reply = RedisScript.Reply.of(numbers);
         boolean rejected = reply.delayMicros() < 0;
         long waitNanos = rejected ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
         long verdict = rejected ? Outcome.REFUSED : nanos(reply.delayMicros());

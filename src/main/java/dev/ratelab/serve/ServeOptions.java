@@ -87,18 +87,12 @@ public record ServeOptions(Settings settings) {
     UnaryOperator<LiveRequest> disguise(List<Policy> policies) {
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(policies);
         boolean shown = settings.get(SHOW_KEYS);
-        return request -> {
-            if (shown || request.client().equals(request.addressText())) {
-                return request;
-            }
-            String client = pseudonyms.apply(request.client());
-            return new LiveRequest(
-                    client,
-                    request.address(),
-                    request.addressText(),
-                    request.tier(),
-                    request.operation(),
-                    request.cost());
-        };
+        return request ->
+                shown || request.client().equals(request.addressText()) ? request : renamed(request, pseudonyms);
+    }
+
+    private static LiveRequest renamed(LiveRequest old, UnaryOperator<String> names) {
+        return new LiveRequest(
+                names.apply(old.client()), old.address(), old.addressText(), old.tier(), old.operation(), old.cost());
     }
 }

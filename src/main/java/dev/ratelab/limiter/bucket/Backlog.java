@@ -36,7 +36,6 @@ abstract class Backlog extends ArrayLimiter {
 
     Backlog(Shape.Bucket shape, Context context) {
         super(shape, context, 2);
-
         rate = shape.rate();
         Rate.Fraction fraction = rate.fraction();
         ticksPerNano = fraction.count();

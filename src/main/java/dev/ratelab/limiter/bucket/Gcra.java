@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -13,24 +13,22 @@ import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
+import java.util.Optional;
 
 /**
  * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come
  * evenly. A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one
  * number.
  */
-public final class Gcra extends ExactAlgorithm {
+public final class Gcra extends Algorithm {
     public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.gcraRate");
     public static final Param<Long> BURST =
             Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.gcraBurst");
 
     public Gcra() {
         super("gcra", "limiter.bucket.gcraTitle", "limiter.bucket.gcraSummary", RATE, BURST);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.requestsAhead"), settings.get(BURST));
+        capacityParam = Optional.of(BURST);
+        gaugeTitle = Message.of("limiter.gauge.requestsAhead");
     }
 
     @Override
@@ -46,11 +44,7 @@ public final class Gcra extends ExactAlgorithm {
     private static final class Schedule extends Backlog {
         Schedule(Shape.Bucket shape, Context context) {
             super(shape, context);
-        }
-
-        @Override
-        protected long storedNumbers(int key) {
-            return 1;
+            numbersPerKey = 1;
         }
 
         @Override
@@ -65,17 +59,14 @@ public final class Gcra extends ExactAlgorithm {
             Message arrival = aheadNanos == 0
                     ? Message.of("limiter.step.alreadyPast")
                     : Message.verbatim(Durations.label(ExactMath.plus(nowNanos, aheadNanos)));
+            Message costTime = Message.verbatim(seconds((double) cost) + " s");
             String bound = seconds((double) capacity) + " s";
-            calculation
-                    .add("limiter.step.arrivalTime", arrival)
-                    .add("limiter.step.aheadBy", Message.verbatim(seconds(level) + " s"))
-                    .add(
-                            "limiter.step.plus",
-                            Message.verbatim(seconds((double) cost) + " s"),
-                            Numbers.grouped(cost) + " ÷ " + rate)
-                    .addComparison(
-                            "limiter.step.againstBurstTime", seconds(level + cost), fits(key, nowNanos, cost), bound)
-                    .rejectedBecause("limiter.reason.aheadOfSchedule");
+            calculation.add("limiter.step.arrivalTime", arrival);
+            calculation.add("limiter.step.aheadBy", Message.verbatim(seconds(level) + " s"));
+            calculation.add("limiter.step.plus", costTime, Numbers.grouped(cost) + " ÷ " + rate);
+            calculation.addComparison(
+                    "limiter.step.againstBurstTime", seconds(level + cost), fits(key, nowNanos, cost), bound);
+            calculation.rejectedBecause("limiter.reason.aheadOfSchedule");
         }
 
         /** The seconds that this much cost takes at the rate. */

@@ -9,22 +9,16 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Rate;
 import java.math.BigInteger;
+import java.util.OptionalLong;
 
 /** A token bucket whose refills come in batches. It counts tokens in parts so small that a batch such as 0.5 is whole. */
 final class IntervalBucket extends ArrayLimiter {
     private static final int WIDTH = 3;
-
-    /** The time of the key's next refill, or 0 before its first request. */
-    private static final int NEXT_REFILL = 0;
-
+    private static final int NEXT_REFILL = 0; // The time of the key's next refill, or 0 before its first request.
     private static final int PARTS = 1;
+    private static final int GRAINS = 2; // Less than one part, left by a change from a smooth bucket.
 
-    /**
-     * Less than one part, left by a change from a smooth bucket. It decides nothing here, but a change back needs it.
-     * It counts in {@link #GRAINS_PER_TOKEN}.
-     */
-    private static final int GRAINS = 2;
-
+    /** Grains decide nothing here, but a change back to a smooth bucket needs them. */
     private static final long GRAINS_PER_TOKEN = 1_000_000_000_000_000_000L;
 
     private final long partsPerToken;
@@ -160,9 +154,8 @@ final class IntervalBucket extends ArrayLimiter {
         double tokens = gauge(key, nowNanos);
         calculation.addTime("limiter.step.nextRefill", nextRefillNanos(key, nowNanos));
         long batches = batchesSince(cells[WIDTH * key + NEXT_REFILL], nowNanos);
-        lastRequestNanos(calculation)
-                .ifPresent(
-                        last -> calculation.addRefill(gauge(key, last), tokens, "limiter.step.refillsSince", batches));
+        OptionalLong last = lastRequestNanos(calculation);
+        last.ifPresent(at -> calculation.addRefill(gauge(key, at), tokens, "limiter.step.refillsSince", batches));
         calculation.addTokens(tokens, cost);
     }
 }

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -13,12 +13,13 @@ import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
+import java.util.Optional;
 
 /**
  * Requests pour into a bucket that drains steadily, and what would overflow is rejected. As a queue it serves each
  * request when those ahead have drained, so its output has no bursts. As a meter it decides as a token bucket does.
  */
-public final class LeakyBucket extends ExactAlgorithm {
+public final class LeakyBucket extends Algorithm {
     /** Whether requests wait for the level to drain. */
     public enum Mode {
         QUEUE,
@@ -32,17 +33,14 @@ public final class LeakyBucket extends ExactAlgorithm {
 
     public LeakyBucket() {
         super("leaky-bucket", "limiter.bucket.leakyTitle", "limiter.bucket.leakySummary", CAPACITY, RATE, MODE);
+        capacityParam = Optional.of(CAPACITY);
+        gaugeTitle = Message.of("limiter.gauge.level");
     }
 
     @Override
     public void check(Settings settings) {
         boolean drainsInTime = settings.get(CAPACITY) / settings.get(RATE).perNano() <= InputLimits.SIMULATED_NANOS;
         InputException.check(drainsInTime || settings.get(MODE) == Mode.METER, "limiter.check.queueDrainsTooLong");
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.level"), settings.get(CAPACITY));
     }
 
     @Override

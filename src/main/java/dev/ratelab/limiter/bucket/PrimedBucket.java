@@ -8,7 +8,7 @@ import dev.ratelab.limiter.Spent;
  * A smooth bucket that starts with some other number of tokens than its capacity. As in Bucket4j, tokens above the
  * capacity stay until they are spent, and nothing refills meanwhile.
  */
-final class PrimedBucket extends SmoothBucket {
+final class PrimedBucket extends TokenBucket.Smooth {
     /** In a key's first cell, where no tick count can be: the second cell holds whole tokens. */
     private static final long HOLDING = -1;
 

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.ExactAlgorithm;
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
@@ -11,13 +11,14 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
  * Each request spends tokens from a bucket that refills at a rate. The capacity sets the burst and the refill the
  * long-run rate, and they add up: a full bucket of 100 at 100 a minute passes 199 in its first minute.
  */
-public final class TokenBucket extends ExactAlgorithm {
+public final class TokenBucket extends Algorithm {
     /** How tokens arrive. */
     public enum RefillMode {
         SMOOTH,
@@ -34,17 +35,11 @@ public final class TokenBucket extends ExactAlgorithm {
             Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.tokenRefillMode");
     public static final Param<Long> FIRST_REFILL =
             Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.tokenFirstRefill");
+    private static final Param<?>[] PARAMS = {CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL};
 
     public TokenBucket() {
-        super(
-                "token-bucket",
-                "limiter.bucket.tokenTitle",
-                "limiter.bucket.tokenSummary",
-                CAPACITY,
-                REFILL,
-                INITIAL,
-                REFILL_MODE,
-                FIRST_REFILL);
+        super("token-bucket", "limiter.bucket.tokenTitle", "limiter.bucket.tokenSummary", PARAMS);
+        capacityParam = Optional.of(CAPACITY);
     }
 
     @Override
@@ -68,7 +63,7 @@ public final class TokenBucket extends ExactAlgorithm {
 
     @Override
     public Settings shareOfNode(Settings settings, int nodes) {
-        return Algorithm.divided(super.shareOfNode(settings, nodes), INITIAL, nodes);
+        return divided(super.shareOfNode(settings, nodes), INITIAL, nodes);
     }
 
     @Override
@@ -77,6 +72,28 @@ public final class TokenBucket extends ExactAlgorithm {
         if (shape.batched()) {
             return new IntervalBucket(shape, context);
         }
-        return shape.startsFull() ? new SmoothBucket(shape, context) : new PrimedBucket(shape, context);
+        return shape.startsFull() ? new Smooth(shape, context) : new PrimedBucket(shape, context);
+    }
+
+    /** A token bucket that starts full and refills continuously. Its backlog is the tokens that are missing. */
+    static class Smooth extends Backlog {
+        Smooth(Shape.Bucket shape, Context context) {
+            super(shape, context);
+        }
+
+        @Override
+        public double gauge(int key, long nowNanos) {
+            return capacity - level(key, nowNanos);
+        }
+
+        @Override
+        public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
+            double tokens = gauge(key, nowNanos);
+            lastRequestNanos(calculation).ifPresent(last -> {
+                String step = tokens >= capacity ? "limiter.step.plusToFull" : "limiter.step.plus";
+                calculation.addRefill(gauge(key, last), tokens, step, drainSince(last, nowNanos));
+            });
+            calculation.addTokens(tokens, cost);
+        }
     }
 }

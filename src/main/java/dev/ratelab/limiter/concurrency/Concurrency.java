@@ -51,31 +51,22 @@ public final class Concurrency extends Algorithm {
     }
 
     /** Lends permits to each request until its response finishes. */
-    public static class Permits extends ArrayLimiter implements WaitQueue.Room {
+    public static class Permits extends ArrayLimiter {
         private static final int IN_USE = 0;
-
-        /** Set by the first charge. The key then still counts as having state when every permit is back. */
-        private static final int WAS_USED = 1;
-
-        /** A subclass may keep values of its own from this cell on. */
-        protected static final int CELLS = 2;
+        private static final int WAS_USED = 1; // Makes the key count as having state when every permit is back.
+        protected static final int CELLS = 2; // A subclass may keep values of its own from this cell on.
 
         private final WaitQueue queue;
 
         protected Permits(Shape.Concurrency shape, Context context, int cellsPerKey) {
             super(shape, context, cellsPerKey);
-
-            queue = new WaitQueue(this, context, shape.queueLimit(), shape.newestFirst());
+            numbersPerKey = 1;
+            queue = addQueue(shape.queueLimit(), shape.newestFirst());
         }
 
         @Override
         protected long used(int key, long nowNanos) {
             return cells[width * key + IN_USE];
-        }
-
-        @Override
-        public WaitQueue queue() {
-            return queue;
         }
 
         @Override
@@ -88,20 +79,6 @@ public final class Concurrency extends Algorithm {
             cells[width * key + IN_USE] += cost;
             cells[width * key + WAS_USED] = 1;
             return 0;
-        }
-
-        @Override
-        public boolean tryCharge(int key, long nowNanos, long cost) {
-            boolean fits = used(key, nowNanos) + cost <= capacity;
-            if (fits) {
-                charge(key, nowNanos, cost);
-            }
-            return fits;
-        }
-
-        @Override
-        public boolean canEverFit(long cost) {
-            return cost <= capacity;
         }
 
         @Override
@@ -124,11 +101,6 @@ public final class Concurrency extends Algorithm {
         @Override
         protected void carry(int key, long nowNanos, Spent spent) {
             charge(key, nowNanos, spent.whole());
-        }
-
-        @Override
-        protected long storedNumbers(int key) {
-            return 1;
         }
 
         @Override

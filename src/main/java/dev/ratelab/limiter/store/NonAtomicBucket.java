@@ -20,7 +20,6 @@ final class NonAtomicBucket extends NonAtomicLimiter {
 
     NonAtomicBucket(Shape.Bucket shape, Context context, StoreNodes nodes) {
         super(shape, context, 2, nodes);
-
         perNano = shape.rate().perNano();
         writeNanos = nodes.skewNanos() > 0 ? 0 : nodes.latencyNanos();
     }

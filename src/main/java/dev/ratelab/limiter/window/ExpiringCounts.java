@@ -68,12 +68,7 @@ public abstract class ExpiringCounts extends WindowLimiter {
                 .toList();
     }
 
-    /**
-     * The picture of a window in segments.
-     *
-     * @param startNanos gives a time in the segment that is so many after the current one
-     * @param elapsed how much of the current segment has passed, from 0 to 1
-     */
+    /** The picture of a window in segments. The function gives a time in the segment that is so many from now. */
     protected final Mechanism segmentBars(int key, long nowNanos, LongUnaryOperator startNanos, double elapsed) {
         long segments = window.segments();
         long bars = Math.min(segments, MOST_BARS);

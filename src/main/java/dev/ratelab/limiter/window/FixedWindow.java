@@ -1,8 +1,8 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -11,12 +11,13 @@ import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
+import java.util.Optional;
 
 /**
  * Counts cost in a window and forgets it when the window ends. It is the cheapest limiter, and it lets twice the limit
  * through across an edge: 100 at 59 s and 100 at 61 s all pass a limit of 100 a minute.
  */
-public final class FixedWindow extends ExactAlgorithm {
+public final class FixedWindow extends Algorithm {
     /** Where windows begin. */
     public enum Anchor {
         CLOCK,
@@ -26,17 +27,12 @@ public final class FixedWindow extends ExactAlgorithm {
     public static final Param<Anchor> ANCHOR = Param.choice("anchor", Anchor.CLOCK, "limiter.window.fixedAnchor");
     public static final Param<Long> BLOCK =
             Param.optional("block", Kinds.POSITIVE_DURATION, "limiter.window.fixedBlock");
+    private static final Param<?>[] PARAMS = {LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK};
 
     public FixedWindow() {
-        super(
-                "fixed-window",
-                "limiter.window.fixedTitle",
-                "limiter.window.fixedSummary",
-                LIMIT,
-                WINDOW,
-                ANCHOR,
-                COUNT_REJECTED,
-                BLOCK);
+        super("fixed-window", "limiter.window.fixedTitle", "limiter.window.fixedSummary", PARAMS);
+        capacityParam = Optional.of(LIMIT);
+        canRefund = true;
     }
 
     @Override
@@ -50,28 +46,16 @@ public final class FixedWindow extends ExactAlgorithm {
     }
 
     @Override
-    public boolean canRefund() {
-        return true;
-    }
-
-    @Override
     public Limiter create(Settings settings, Limiter.Context context) {
         return new Counts(shape(settings), context);
     }
 
-    /** The state of a {@link FixedWindow}: one count for each key, and the window that it belongs to. */
+    /** One count for each key, and the window that it belongs to. */
     public static class Counts extends WindowLimiter {
         private static final int WIDTH = 3;
-
-        /** When the window or the block ends. */
-        private static final int END = 0;
-
-        /** The count, with {@link #BLOCKED} set while the key is blocked. */
-        private static final int COUNT = 1;
-
-        /** When the window was opened, or when the block began. */
-        private static final int START = 2;
-
+        private static final int END = 0; // When the window or the block ends.
+        private static final int COUNT = 1; // The count, with the bit BLOCKED set while the key is blocked.
+        private static final int START = 2; // When the window was opened, or when the block began.
         private static final long BLOCKED = Long.MIN_VALUE;
 
         protected Counts(Shape.Window window, Context context) {

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -10,24 +10,18 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
+import java.util.Optional;
 
 /**
  * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
  * in the previous minute and 18 so far, 15 s in, it counts 42 × 0.75 + 18 = 49.5, wherever those 42 really fell.
  */
-public final class SlidingCounter extends ExactAlgorithm {
+public final class SlidingCounter extends Algorithm {
     public SlidingCounter() {
         super("sliding-counter", "limiter.window.counterTitle", "limiter.window.counterSummary", LIMIT, WINDOW);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.estimate"), settings.get(LIMIT));
-    }
-
-    @Override
-    public boolean approximatesLog() {
-        return true;
+        capacityParam = Optional.of(LIMIT);
+        gaugeTitle = Message.of("limiter.gauge.estimate");
+        approximatesLog = true;
     }
 
     @Override
@@ -48,6 +42,7 @@ public final class SlidingCounter extends ExactAlgorithm {
         Counters(Shape.Window window, Context context) {
             super(window, context, 3, false);
             windowNanos = window.lengthNanos();
+            numbersPerKey = 3;
         }
 
         @Override
@@ -97,11 +92,6 @@ public final class SlidingCounter extends ExactAlgorithm {
             long room = capacity - cost - current(key, end);
             long mostCoveredNanos = ExactMath.mulDivUp(room + 1, windowNanos, previous(key, end)) - 1;
             return end - mostCoveredNanos - nowNanos;
-        }
-
-        @Override
-        protected long storedNumbers(int key) {
-            return 3;
         }
 
         @Override

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -9,12 +9,13 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.field.Settings;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Remembers when each request came, and counts those in (now − window, now]. It is the only limiter that keeps "N per
  * period" in every period, and pays for that with a timestamp per request.
  */
-public final class SlidingLog extends ExactAlgorithm {
+public final class SlidingLog extends Algorithm {
 
     public SlidingLog() {
         super(
@@ -24,6 +25,7 @@ public final class SlidingLog extends ExactAlgorithm {
                 LIMIT,
                 WINDOW,
                 COUNT_REJECTED);
+        capacityParam = Optional.of(LIMIT);
     }
 
     @Override
@@ -38,7 +40,7 @@ public final class SlidingLog extends ExactAlgorithm {
         return new Log(shape(settings), context);
     }
 
-    /** The state of a {@link SlidingLog}: one entry for each request that still counts. */
+    /** One entry for each request that still counts. */
     public static class Log extends ExpiringCounts {
         /** A picture cuts the window into this many slices. */
         private static final int SLICES = 60;

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -10,33 +10,31 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
+import java.util.Optional;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
  * which is up to one segment sooner than a sliding log would forget it.
  */
-public final class SlidingSegments extends ExactAlgorithm {
+public final class SlidingSegments extends Algorithm {
     public static final Param<Long> SEGMENTS =
             Param.required("segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.segmentCount");
 
     public SlidingSegments() {
         super(
                 "sliding-segments",
-                "limiter.window.segmentsTitle",
-                "limiter.window.segmentsSummary",
+                "limiter.window.segmentTitle",
+                "limiter.window.segmentSummary",
                 LIMIT,
                 WINDOW,
                 SEGMENTS);
+        capacityParam = Optional.of(LIMIT);
+        approximatesLog = true;
     }
 
     @Override
     public void check(Settings settings) {
         InputException.check(settings.get(SEGMENTS) <= settings.get(WINDOW), "limiter.check.segmentsTooShort");
-    }
-
-    @Override
-    public boolean approximatesLog() {
-        return true;
     }
 
     @Override
@@ -57,6 +55,7 @@ public final class SlidingSegments extends ExactAlgorithm {
         Segments(Shape.Window window, Context context) {
             super(window, context, 1);
             segments = window.segments();
+            numbersPerKey = segments + 1;
         }
 
         /** The start of the segment that is this many after the current one. A segment need not be whole nanoseconds long. */
@@ -75,11 +74,6 @@ public final class SlidingSegments extends ExactAlgorithm {
         @Override
         public long nextEdgeNanos(int key, long nowNanos) {
             return segmentStartNanos(nowNanos, 1);
-        }
-
-        @Override
-        protected long storedNumbers(int key) {
-            return segments + 1;
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -46,21 +45,9 @@ public abstract class AspNet extends Algorithm {
 
     AspNet(String type, String titleKey, String summaryKey, Param<?>... params) {
         super(type, titleKey, summaryKey, params);
-    }
-
-    @Override
-    public Message caveat() {
-        return Message.of("product.aspnet.limiter.caveat");
-    }
-
-    @Override
-    public Message shortCaveat() {
-        return Message.of("product.aspnet.limiter.shortCaveat");
-    }
-
-    @Override
-    public boolean weighsCost() {
-        return false;
+        caveat = Message.of("product.aspnet.limiter.caveat");
+        shortCaveat = Message.of("product.aspnet.limiter.shortCaveat");
+        weighsCost = false;
     }
 
     @Override
@@ -84,10 +71,6 @@ public abstract class AspNet extends Algorithm {
     /** The beat that deletes a limiter that has been full since this time. */
     static long deletionNanos(long idleSinceNanos) {
         return beatAtOrAfter(idleSinceNanos + IDLE_LIMIT_NANOS + TICK_NANOS);
-    }
-
-    static WaitQueue newQueue(WaitQueue.Room room, Settings settings, Limiter.Context context) {
-        return new WaitQueue(room, context, settings.get(QUEUE_LIMIT), settings.get(ORDER) == Order.NEWEST_FIRST);
     }
 
     /** Adds the last steps of an explanation. */

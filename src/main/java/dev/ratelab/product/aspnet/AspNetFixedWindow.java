@@ -2,19 +2,15 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 
 /** ASP.NET Core's fixed window. It starts at a key's first request and ends at the first heartbeat a window later. */
 public final class AspNetFixedWindow extends AspNet {
+    private static final Param<?>[] PARAMS = {PERMIT_LIMIT, WINDOW, QUEUE_LIMIT, ORDER};
+
     public AspNetFixedWindow() {
-        super(
-                "aspnet-fixed-window",
-                "product.aspnet.limiter.fixedTitle",
-                "product.aspnet.limiter.fixedSummary",
-                PERMIT_LIMIT,
-                WINDOW,
-                QUEUE_LIMIT,
-                ORDER);
+        super("aspnet-fixed-window", "product.aspnet.limiter.fixed", "product.aspnet.limiter.fixedSummary", PARAMS);
     }
 
     @Override
@@ -25,6 +21,6 @@ public final class AspNetFixedWindow extends AspNet {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new HeartbeatWindow(shape(settings), settings, context);
+        return new AspNetSlidingWindow.Segments(shape(settings), settings, context);
     }
 }

@@ -23,17 +23,10 @@ public final class AspNetTokenBucket extends AspNet {
             Param.required("tokensPerPeriod", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.tokensPerPeriod");
     public static final Param<Long> PERIOD =
             Param.required("replenishmentPeriod", Kinds.POSITIVE_DURATION, "10s", "product.aspnet.limiter.period");
+    private static final Param<?>[] PARAMS = {TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER};
 
     public AspNetTokenBucket() {
-        super(
-                "aspnet-token-bucket",
-                "product.aspnet.limiter.bucketTitle",
-                "product.aspnet.limiter.bucketSummary",
-                TOKEN_LIMIT,
-                TOKENS_PER_PERIOD,
-                PERIOD,
-                QUEUE_LIMIT,
-                ORDER);
+        super("aspnet-token-bucket", "product.aspnet.limiter.bucket", "product.aspnet.limiter.bucketSummary", PARAMS);
     }
 
     @Override
@@ -47,18 +40,12 @@ public final class AspNetTokenBucket extends AspNet {
         return new Bucket(shape(settings), settings, context);
     }
 
-    private static final class Bucket extends ArrayLimiter implements WaitQueue.Room {
+    private static final class Bucket extends ArrayLimiter {
         private static final long BEAT = HEARTBEAT_NANOS;
         private static final int WIDTH = 3;
-
-        /** The first beat that has not been applied, or 0 before the first request. */
-        private static final int NEXT_BEAT = 0;
-
-        /** The tokens, as a double. */
-        private static final int TOKENS = 1;
-
-        /** The time up to which the refill has been credited. It stands still while the bucket is full. */
-        private static final int CREDITED = 2;
+        private static final int NEXT_BEAT = 0; // The first beat that is not applied yet, or 0 for a new key.
+        private static final int TOKENS = 1; // A double.
+        private static final int CREDITED = 2; // When the refill was last credited. A full bucket gets no credit.
 
         private final double tokensPerTick;
         private final RepeatedSum refill;
@@ -74,7 +61,8 @@ public final class AspNetTokenBucket extends AspNet {
             long periodTicks = settings.get(PERIOD) / TICK_NANOS;
             tokensPerTick = (double) settings.get(TOKENS_PER_PERIOD) / periodTicks;
             refill = new RepeatedSum(earned(BEAT));
-            queue = newQueue(this, settings, context);
+            weighsCost = false;
+            queue = addQueue(settings.get(QUEUE_LIMIT), settings.get(ORDER) == Order.NEWEST_FIRST);
         }
 
         private double earned(long nanos) {
@@ -109,32 +97,20 @@ public final class AspNetTokenBucket extends AspNet {
         }
 
         @Override
-        public WaitQueue queue() {
-            return queue;
-        }
-
-        @Override
-        protected long weight(long cost) {
-            return 1;
+        protected long used(int key, long nowNanos) {
+            return capacity - Math.max(0, (long) gauge(key, nowNanos));
         }
 
         @Override
         public long remaining(int key, long nowNanos) {
-            return queue.holdsBack(key) ? 0 : Math.max(0, (long) gauge(key, nowNanos));
+            return queue.holdsBack(key) ? 0 : capacity - used(key, nowNanos);
         }
 
         @Override
         public long charge(int key, long nowNanos, long cost) {
-            tryCharge(key, nowNanos, cost);
-            return 0;
-        }
-
-        @Override
-        public boolean tryCharge(int key, long nowNanos, long cost) {
             look(key, nowNanos);
-            boolean fits = tokens >= 1;
-            store(key, nowNanos, fits ? tokens - 1 : tokens, creditedNanos);
-            return fits;
+            store(key, nowNanos, tokens >= 1 ? tokens - 1 : tokens, creditedNanos);
+            return 0;
         }
 
         @Override
@@ -153,13 +129,8 @@ public final class AspNetTokenBucket extends AspNet {
         }
 
         @Override
-        public long nextTurnNanos(int key, long nowNanos) {
-            return beatWith(key, nowNanos, 1);
-        }
-
-        @Override
         protected long shortfallNanos(int key, long nowNanos, long cost) {
-            return nextTurnNanos(key, nowNanos) - nowNanos;
+            return beatWith(key, nowNanos, 1) - nowNanos;
         }
 
         @Override

@@ -25,19 +25,11 @@ public final class Guava extends Algorithm {
             Param.required("permitsPerSecond", PER_SECOND, "1", "product.guava.limiter.permitsPerSecond");
     public static final Param<Long> WARMUP_PERIOD =
             Param.optional("warmupPeriod", Kinds.DURATION, "product.guava.limiter.warmupPeriod");
+    private static final Param<?>[] PARAMS = {PERMITS_PER_SECOND, WARMUP_PERIOD};
 
     public Guava() {
-        super(
-                "guava",
-                "product.guava.limiter.title",
-                "product.guava.limiter.summary",
-                PERMITS_PER_SECOND,
-                WARMUP_PERIOD);
-    }
-
-    @Override
-    public Message caveat() {
-        return Message.of("product.guava.limiter.caveat");
+        super("guava", "product.guava.limiter.title", "product.guava.limiter.summary", PARAMS);
+        caveat = Message.of("product.guava.limiter.caveat");
     }
 
     @Override
@@ -65,9 +57,9 @@ public final class Guava extends Algorithm {
     }
 
     /**
-     * The state of {@link Guava}. A key's first cell is one more than the time at which its next request can pass, or 0 for
-     * a new key. The second holds its saved permits as a double. Guava truncates doubles to microseconds, and that decides
-     * some requests, so the order of operations here matters.
+     * A key's first cell is one more than the time at which its next request can pass, or 0 for a new key. The second
+     * holds its saved permits as a double. Guava truncates doubles to microseconds, and that decides some requests, so
+     * the order of operations here matters.
      *
      * <p>With a warm-up, saved permits measure how cold the limiter is. Each one above a threshold takes longer than the
      * steady gap, up to three times as long.

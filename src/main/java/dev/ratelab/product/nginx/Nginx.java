@@ -41,11 +41,9 @@ public final class Nginx extends Algorithm {
 
     public Nginx() {
         super("nginx", "product.nginx.limiter.title", "product.nginx.limiter.summary", RATE, BURST, DELAY, NODELAY);
-    }
-
-    @Override
-    public Message caveat() {
-        return Message.of("product.nginx.limiter.caveat");
+        caveat = Message.of("product.nginx.limiter.caveat");
+        gaugeTitle = Message.of("limiter.gauge.level");
+        weighsCost = false;
     }
 
     @Override
@@ -64,16 +62,6 @@ public final class Nginx extends Algorithm {
     /** The rate as nginx holds it, which rounds one per minute down. */
     public static long thousandthsPerSecond(Rate rate) {
         return rate.count().longValueExact() * 1000 / (rate.periodNanos() / Durations.SECOND);
-    }
-
-    @Override
-    public boolean weighsCost() {
-        return false;
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.level"), settings.get(BURST) + 1);
     }
 
     @Override
@@ -110,11 +98,11 @@ public final class Nginx extends Algorithm {
     }
 
     /**
-     * The state of {@link Nginx}. A key's first cell is the millisecond of its last accepted request, or 0 if it is not in
-     * the zone. The second is its excess then. Like nginx, this counts in thousandths of a request.
+     * A key's first cell is the millisecond of its last accepted request, or 0 if it is not in the zone. The second is
+     * its excess then. Like nginx, this counts in thousandths of a request.
      *
-     * <p>Each new key may make nginx drop the two that it saw least recently. A dropped key loses up to one request of
-     * excess. That shows only where a burst takes over a minute to drain, so other zones do not keep their keys in order.
+     * <p>Each new key may make nginx drop the two that it saw least recently, and each loses up to one request of
+     * excess. That shows only where a burst takes over a minute to drain, so other zones keep no order of keys.
      */
     private static final class Zone extends ArrayLimiter {
         /** One request. */

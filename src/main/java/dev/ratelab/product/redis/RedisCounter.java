@@ -1,5 +1,7 @@
 package dev.ratelab.product.redis;
 
+import static dev.ratelab.limiter.Shape.Counting.FIRST_REQUEST;
+
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
@@ -15,13 +17,7 @@ import dev.ratelab.text.Message;
  */
 public final class RedisCounter extends RedisWindow {
     public RedisCounter() {
-        super("redis-counter", "product.redis.limiter.counterTitle", "product.redis.limiter.counterSummary");
-    }
-
-    @Override
-    public Shape.Window shape(Settings settings) {
-        return new Shape.Window(
-                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.FIRST_REQUEST, true);
+        super("redis-counter", "product.redis.limiter.counter", "product.redis.limiter.counterSummary", FIRST_REQUEST);
     }
 
     @Override
@@ -35,6 +31,7 @@ public final class RedisCounter extends RedisWindow {
         Counter(Shape.Window window, Context context) {
             super(window, context);
             clock = MillisecondClock.of(context);
+            weighsCost = false;
         }
 
         @Override
@@ -45,11 +42,6 @@ public final class RedisCounter extends RedisWindow {
         @Override
         protected long lengthNanos() {
             return window.lengthNanos() + Durations.MILLISECOND;
-        }
-
-        @Override
-        protected long weight(long cost) {
-            return 1;
         }
 
         @Override

@@ -12,13 +12,7 @@ import dev.ratelab.model.field.Settings;
  */
 public final class RedisLog extends RedisWindow {
     public RedisLog() {
-        super("redis-log", "product.redis.limiter.logTitle", "product.redis.limiter.logSummary");
-    }
-
-    @Override
-    public Shape.Window shape(Settings settings) {
-        return new Shape.Window(
-                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.LOG, true);
+        super("redis-log", "product.redis.limiter.logTitle", "product.redis.limiter.logSummary", Shape.Counting.LOG);
     }
 
     @Override
@@ -32,11 +26,7 @@ public final class RedisLog extends RedisWindow {
         SortedSet(Shape.Window window, Context context) {
             super(window, context);
             clock = MillisecondClock.of(context);
-        }
-
-        @Override
-        protected long weight(long cost) {
-            return 1;
+            weighsCost = false;
         }
 
         @Override

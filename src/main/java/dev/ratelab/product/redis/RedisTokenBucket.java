@@ -27,20 +27,11 @@ public final class RedisTokenBucket extends Algorithm {
             Param.required("refillPerSecond", PER_SECOND, "1", "product.redis.limiter.refillPerSecond");
     public static final Param<Long> TTL =
             Param.withDefault("ttl", Kinds.POSITIVE_DURATION, Durations.MINUTE, "product.redis.limiter.ttl");
+    private static final Param<?>[] PARAMS = {TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL};
 
     public RedisTokenBucket() {
-        super(
-                "redis-token-bucket",
-                "product.redis.limiter.bucketTitle",
-                "product.redis.limiter.bucketSummary",
-                TokenBucket.CAPACITY,
-                REFILL_PER_SECOND,
-                TTL);
-    }
-
-    @Override
-    public Message caveat() {
-        return Message.of("product.redis.limiter.bucketCaveat");
+        super("redis-token-bucket", "product.redis.limiter.bucket", "product.redis.limiter.bucketSummary", PARAMS);
+        caveat = Message.of("product.redis.limiter.bucketCaveat");
     }
 
     @Override
@@ -56,13 +47,10 @@ public final class RedisTokenBucket extends Algorithm {
 
     @Override
     public Optional<StoreScript> storeScript(Settings settings) {
-        Map<String, Object> arguments = Map.of(
-                "limit",
-                settings.get(TokenBucket.CAPACITY),
-                "per_second",
-                settings.get(REFILL_PER_SECOND),
-                "ttl_ms",
-                settings.get(TTL) / Durations.MILLISECOND);
+        long limit = settings.get(TokenBucket.CAPACITY);
+        long ttlMillis = settings.get(TTL) / Durations.MILLISECOND;
+        Map<String, Object> arguments =
+                Map.of("limit", limit, "per_second", settings.get(REFILL_PER_SECOND), "ttl_ms", ttlMillis);
         return Optional.of(new StoreScript("float_bucket", arguments));
     }
 
@@ -80,7 +68,6 @@ public final class RedisTokenBucket extends Algorithm {
 
         Script(Shape shape, Settings settings, Context context) {
             super(shape, context, 2);
-
             perSecond = settings.get(REFILL_PER_SECOND);
             ttlMillis = settings.get(TTL) / Durations.MILLISECOND;
             clock = MillisecondClock.of(context);

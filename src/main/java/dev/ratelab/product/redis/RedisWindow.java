@@ -15,13 +15,18 @@ import java.util.Optional;
 abstract class RedisWindow extends Algorithm {
     private static final long MILLISECOND_MICROS = 1000;
 
-    RedisWindow(String type, String titleKey, String summaryKey) {
+    private final Shape.Counting counting;
+
+    RedisWindow(String type, String titleKey, String summaryKey, Shape.Counting counting) {
         super(type, titleKey, summaryKey, LIMIT, WINDOW);
+        this.counting = counting;
+        caveat = Message.of("product.redis.limiter.windowCaveat");
+        weighsCost = false;
     }
 
     @Override
-    public Message caveat() {
-        return Message.of("product.redis.limiter.windowCaveat");
+    public Shape.Window shape(Settings settings) {
+        return new Shape.Window(settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, counting, true);
     }
 
     @Override
@@ -30,13 +35,8 @@ abstract class RedisWindow extends Algorithm {
     }
 
     @Override
-    public boolean weighsCost() {
-        return false;
-    }
-
-    @Override
     public Optional<StoreScript> storeScript(Settings settings) {
-        boolean log = shape(settings) instanceof Shape.Window window && window.slides();
+        boolean log = counting == Shape.Counting.LOG;
         long lengthMillis = settings.get(WINDOW) / Durations.MILLISECOND + (log ? 0 : 1);
         Map<String, Object> arguments = new HashMap<>(log ? Map.of() : Map.of("first_request", true));
         arguments.put("limit", settings.get(LIMIT));

@@ -24,25 +24,12 @@ public final class Resilience4j extends Algorithm {
             "limitRefreshPeriod", Kinds.POSITIVE_DURATION, "10s", "product.resilience4j.limiter.refreshPeriod");
     public static final Param<Long> TIMEOUT = Param.withDefault(
             "timeoutDuration", Kinds.DURATION, 5 * Durations.SECOND, "product.resilience4j.limiter.timeout");
+    private static final Param<?>[] PARAMS = {LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT};
 
     public Resilience4j() {
-        super(
-                "resilience4j",
-                "product.resilience4j.limiter.title",
-                "product.resilience4j.limiter.summary",
-                LIMIT_FOR_PERIOD,
-                REFRESH_PERIOD,
-                TIMEOUT);
-    }
-
-    @Override
-    public Message caveat() {
-        return Message.of("product.resilience4j.limiter.caveat");
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.permitsTaken"), settings.get(LIMIT_FOR_PERIOD));
+        super("resilience4j", "product.resilience4j.limiter.title", "product.resilience4j.limiter.summary", PARAMS);
+        caveat = Message.of("product.resilience4j.limiter.caveat");
+        gaugeTitle = Message.of("limiter.gauge.permitsTaken");
     }
 
     @Override
@@ -60,26 +47,20 @@ public final class Resilience4j extends Algorithm {
     }
 
     /**
-     * The state of {@link Resilience4j}. The library keeps one number for the permits that are taken. Here those of later
-     * cycles are kept apart, so that each permit stays in its own cycle when the limit changes.
+     * The library keeps one number for the permits that are taken. Here those of later cycles are kept apart, so that
+     * each permit stays in its own cycle when the limit changes.
      */
     private static final class Cycles extends ArrayLimiter {
         private static final int WIDTH = 3;
-
-        /** The end of the cycle that the other two values describe, or 0 before the first request. */
-        private static final int END = 0;
-
+        private static final int END = 0; // The end of the cycle that the others describe, or 0 for a new key.
         private static final int TAKEN = 1;
-
-        /** The permits that are taken from later cycles. */
-        private static final int BORROWED = 2;
+        private static final int BORROWED = 2; // The permits that are taken from later cycles.
 
         private final long periodNanos;
         private final long timeoutNanos;
 
         Cycles(Shape.Window shape, Context context) {
             super(shape, context, WIDTH);
-
             periodNanos = shape.lengthNanos();
             timeoutNanos = shape.maxWaitNanos();
         }
@@ -215,12 +196,10 @@ public final class Resilience4j extends Algorithm {
                     borrowed > 0 ? "product.resilience4j.limiter.borrowed" : "product.resilience4j.limiter.taken";
             calculation.addTime("product.resilience4j.limiter.cycleEnds", endNanos(key, nowNanos));
             calculation.add(takenKey, taken).addTotal(taken, cost, capacity, waitNanos == 0);
-            calculation.rejectedBecause(
-                    timeoutNanos == 0
-                            ? "product.resilience4j.limiter.usedUp"
-                            : "product.resilience4j.limiter.pastTimeout");
+            calculation.rejectedBecause("product.resilience4j.limiter.usedUp");
             calculation.delayedBecause("product.resilience4j.limiter.waitsForCycle");
             if (waitNanos > 0 && timeoutNanos > 0) {
+                calculation.rejectedBecause("product.resilience4j.limiter.pastTimeout");
                 String wait = Durations.label(waitNanos);
                 String timeout = Durations.label(timeoutNanos);
                 calculation.addComparison(
