@@ -2,15 +2,16 @@ package dev.ratelab.export;
 
 import static dev.ratelab.export.ExportContext.label;
 
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Changes rules to suit what a product lacks, and reports each change as a difference. */
 public final class Adjustments {
@@ -24,9 +25,8 @@ public final class Adjustments {
         if (cost == 1 || !rule.limiter().type().weighsCost()) {
             return rule;
         }
-        if (rule.lendsPermits() || rule.refund() != Rule.Refund.NONE) {
-            throw InputException.of("export.refusal.fixedCost", label(rule));
-        }
+        ExportContext.refuseIf(
+                rule.lendsPermits() || rule.refund() != Rule.Refund.NONE, "export.refusal.fixedCost", rule);
         context.differs("export.difference.fixedCost", label(rule));
         NearestBucket bucket = new NearestBucket(
                 Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
@@ -43,43 +43,40 @@ public final class Adjustments {
         return new Rule(rule.settings().with(Rule.IPV6_PREFIX, WHOLE_IPV6_BITS));
     }
 
-    /** The rule for a router that takes /LOGIN/ for /login. With a strict match, a caller could avoid the limit. */
-    public static Rule withLoosePaths(Rule rule, ExportContext context) {
-        Settings loose =
-                withEachException(rule, match -> match.has(Match.PATH) ? match.with(Match.LOOSE_PATH, true) : match);
-        if (rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH)) {
-            loose = loose.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true));
+    /** The rules for a router that takes /LOGIN/ for /login. With a strict match, a caller could avoid the limit. */
+    public static List<Rule> withLoosePaths(List<Rule> rules, ExportContext context) {
+        List<Rule> changed = new ArrayList<>();
+        for (Rule rule : rules) {
+            Settings loose =
+                    withEachMatch(rule, match -> match.has(Match.PATH) ? match.with(Match.LOOSE_PATH, true) : match);
+            changed.add(new Rule(
+                    rule.keyedBy(Rule.Key.PATH)
+                            ? loose.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true))
+                            : loose));
         }
-        if (!loose.equals(rule.settings())) {
+        if (!changed.equals(rules)) {
             context.differs(Difference.When.RARELY, "export.difference.loosePaths");
         }
-        return new Rule(loose);
+        return changed;
     }
 
     /** The policy as it decides without a client header: no name is recognised, and a client is a whole address. */
     static Policy withAddressesAsClients(Policy policy) {
-        List<AllowlistEntry> ranges = ExportIdentity.allowlist(policy)
-                .filter(entry -> entry.range().isPresent())
-                .toList();
-        Settings settings = ranges.isEmpty()
-                ? policy.settings().without(Policy.ALLOW)
-                : policy.settings().with(Policy.ALLOW, ranges);
-        return new Policy(settings)
-                .withRules(policy.rules().stream()
-                        .map(Adjustments::withAddressAsClient)
-                        .toList());
+        List<AllowlistEntry> ranges =
+                new ArrayList<>(policy.settings().find(Policy.ALLOW).orElse(List.of()));
+        ranges.removeIf(entry -> entry.range().isEmpty());
+        Settings rest = policy.settings().without(Policy.ALLOW);
+        Stream<Rule> rules = policy.rules().stream().map(Adjustments::withAddressAsClient);
+        return new Policy(ranges.isEmpty() ? rest : rest.with(Policy.ALLOW, ranges)).withRules(rules.toList());
     }
 
     private static Rule withAddressAsClient(Rule rule) {
-        Settings next = withEachException(rule, Adjustments::matchingAddress);
+        Settings next = withEachMatch(rule, Adjustments::matchingAddress);
         if (rule.keyedBy(Rule.Key.CLIENT)) {
-            List<Rule.Key> keys = next.get(Rule.KEY).stream()
-                    .map(key -> key == Rule.Key.CLIENT ? Rule.Key.IP : key)
-                    .distinct()
-                    .toList();
-            next = next.with(Rule.KEY, keys).with(Rule.IPV6_PREFIX, WHOLE_IPV6_BITS);
+            Stream<Rule.Key> keys = next.get(Rule.KEY).stream().map(key -> key == Rule.Key.CLIENT ? Rule.Key.IP : key);
+            next = next.with(Rule.KEY, keys.distinct().toList()).with(Rule.IPV6_PREFIX, WHOLE_IPV6_BITS);
         }
-        return new Rule(next.has(Rule.MATCH) ? next.with(Rule.MATCH, matchingAddress(rule.match())) : next);
+        return new Rule(next);
     }
 
     private static Settings matchingAddress(Settings match) {
@@ -88,10 +85,11 @@ public final class Adjustments {
                 .orElse(match);
     }
 
-    private static Settings withEachException(Rule rule, UnaryOperator<Settings> edit) {
-        return rule.exceptions().isEmpty()
-                ? rule.settings()
-                : rule.settings()
-                        .with(Rule.EXCEPT, rule.exceptions().stream().map(edit).toList());
+    /** Edits the rule's match and each of its exceptions. */
+    private static Settings withEachMatch(Rule rule, UnaryOperator<Settings> edit) {
+        Settings own = rule.settings();
+        Settings next = own.has(Rule.MATCH) ? own.with(Rule.MATCH, edit.apply(rule.match())) : own;
+        List<Settings> exceptions = rule.exceptions().stream().map(edit).toList();
+        return exceptions.isEmpty() ? next : next.with(Rule.EXCEPT, exceptions);
     }
 }

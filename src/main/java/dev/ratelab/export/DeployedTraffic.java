@@ -11,6 +11,7 @@ import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.LogKey;
 import dev.ratelab.traffic.replay.LogRows;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -39,10 +40,11 @@ final class DeployedTraffic {
 
     /** Empty if the traffic shows everything that the config reads about a caller. Otherwise, what is missing. */
     Optional<Message> whatIsMissing(Traffic traffic) {
-        return traffic.logs().entrySet().stream()
-                .flatMap(entry ->
-                        whatIsMissing(entry.getKey(), entry.getValue().rows().callers()).stream())
-                .findFirst();
+        List<Message> missing = new ArrayList<>();
+        traffic.logs()
+                .forEach((source, log) ->
+                        whatIsMissing(source, log.rows().callers()).ifPresent(missing::add));
+        return missing.stream().findFirst();
     }
 
     private Optional<Message> whatIsMissing(Source source, List<LogRows.Caller> callers) {
@@ -73,10 +75,10 @@ final class DeployedTraffic {
     private Optional<Message> whyAddressIsUnknown(LogRows.Caller caller, LogKey key, String log) {
         LogRows.Hops hops = caller.hops();
         if (hops != null) {
-            return OTHER_ADDRESS_HEADER.matcher(hops.column()).find()
-                    ? Optional.of(Message.of(
-                            "export.measurement.otherAddressHeader", ForwardedFor.HEADER, log, hops.column()))
-                    : Optional.empty();
+            return Optional.of(hops.column())
+                    .filter(OTHER_ADDRESS_HEADER.asPredicate())
+                    .map(column ->
+                            Message.of("export.measurement.otherAddressHeader", ForwardedFor.HEADER, log, column));
         }
         return Address.parse(caller.address())
                 .filter(peer -> key.kind() != LogKey.Kind.FORWARDED
@@ -92,11 +94,8 @@ final class DeployedTraffic {
     private LogRows.Caller asSeen(LogRows.Caller caller) {
         String address = address(caller);
         boolean anonymous = caller.client().equals(caller.address()) && Address.looksLikeAddress(caller.client());
-        String anonymousClient = anonymousShareOneCount ? ANONYMOUS : address;
-        return new LogRows.Caller(
-                anonymous ? anonymousClient : caller.client(),
-                address,
-                caller.tier().isEmpty() ? identity.defaultTier() : caller.tier());
+        String client = !anonymous ? caller.client() : anonymousShareOneCount ? ANONYMOUS : address;
+        return new LogRows.Caller(client, address, caller.tier().isEmpty() ? identity.defaultTier() : caller.tier());
     }
 
     /** Whether the config finds another address in some forwarded request than the simulation did. */

@@ -40,13 +40,10 @@ public record Export(
             return new ExportContext(target, given, startEpochNanos).export(given, UnaryOperator.identity());
         }
         Policy policy = given.last();
-        UnaryOperator<Policy> asDeployed = Identify.of(policy).clientHeader().isEmpty()
-                ? Adjustments::withAddressesAsClients
-                : UnaryOperator.identity();
-        ExportContext context = new ExportContext(
-                target,
-                target.about().has(Target.Feature.GIVEN_THE_CLIENT) ? policy : asDeployed.apply(policy),
-                startEpochNanos);
+        boolean hasClientHeader = Identify.of(policy).clientHeader().isPresent();
+        UnaryOperator<Policy> asDeployed = each -> hasClientHeader ? each : Adjustments.withAddressesAsClients(each);
+        Policy written = target.about().has(Target.Feature.GIVEN_THE_CLIENT) ? policy : asDeployed.apply(policy);
+        ExportContext context = new ExportContext(target, written, startEpochNanos);
         if (!policy.equals(given)) {
             context.note("export.note.lastSettings");
         }
@@ -61,9 +58,8 @@ public record Export(
     public String text() {
         String text = hasHeading() ? heading() + body : body;
         // Before version 18, javac reads a file in the system's encoding, and refuses a character that is not in it.
-        return target.about().fileName().endsWith(".java")
-                ? JavaUnicodeEscaper.above('~').translate(text)
-                : text;
+        boolean isJava = target.about().fileName().endsWith(".java");
+        return isJava ? JavaUnicodeEscaper.above('~').translate(text) : text;
     }
 
     /** Whether {@link #text} includes the {@link #remarks}. */
@@ -75,8 +71,9 @@ public record Export(
         Message title = Message.of(
                 "export.note.title", Words.quote(policy.name()), target.about().title());
         List<String> lines = Stream.concat(Stream.of(title), remarks().stream())
-                .flatMap(remark -> WordUtils.wrap(Escape.comment(remark.english()), COMMENT_WIDTH, "\n  ", false)
-                        .lines())
+                .map(remark -> Escape.comment(remark.english()))
+                .flatMap(text ->
+                        WordUtils.wrap(text, COMMENT_WIDTH, "\n  ", false).lines())
                 .toList();
         TemplateValues values = new TemplateValues().put("mark", target.about().commentMark());
         return CodeTemplate.of(Export.class, "heading").render(values.put("lines", lines));

@@ -1,5 +1,6 @@
 package dev.ratelab.export;
 
+import dev.ratelab.export.Target.Feature;
 import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * What a {@link Target} is handed while it writes a config. The target reads the policy from here, and reports back how
@@ -73,9 +76,13 @@ public final class ExportContext {
         return startEpochNanos;
     }
 
-    /** How the config tells callers apart. If a rule reads the client or the tier from a header, that header is here. */
+    /** How the config tells callers apart. It has each header that a rule reads the client or the tier from. */
     public CallerIdentity identity() {
         return identity;
+    }
+
+    public boolean trustsProxies() {
+        return !identity.trustedProxies().isEmpty();
     }
 
     public Headers.Style headers() {
@@ -92,7 +99,7 @@ public final class ExportContext {
         return ExportIdentity.allowedRanges(policy);
     }
 
-    private boolean has(Target.Feature feature) {
+    private boolean has(Feature feature) {
         return target.about().has(feature);
     }
 
@@ -108,25 +115,21 @@ public final class ExportContext {
      */
     public List<Rule> rules(Policy.Charge charge) {
         boolean allDryRuns = policy.rules().stream().allMatch(Rule::dryRun);
-        boolean hasDryRun = has(Target.Feature.DRY_RUN) || (allDryRuns && has(Target.Feature.DRY_RUN_OF_ALL_RULES));
+        boolean hasDryRun = has(Feature.DRY_RUN) || (allDryRuns && has(Feature.DRY_RUN_OF_ALL_RULES));
         List<Rule> rules = new ArrayList<>();
         for (int i = 0; i < policy.rules().size(); i++) {
             Settings given = policy.rules().get(i).settings();
             Rule rule = new Rule(given.with(Rule.NAME, given.find(Rule.NAME).orElse(UNNAMED + (i + 1))));
             if (rule.dryRun() && !hasDryRun) {
                 note("export.note.dryRunLeftOut", label(rule));
-            } else if (rule.refund() != Rule.Refund.NONE && !has(Target.Feature.REFUND)) {
-                throw InputException.of("export.refusal.refund", label(rule));
-            } else if (rule.lendsPermits() && !has(Target.Feature.CONCURRENCY)) {
-                throw InputException.of("export.refusal.concurrency", label(rule));
-            } else {
-                Rule onNode = has(Target.Feature.SHARED_STATE) ? rule : rule.with(policy.limiterOnNode(rule));
-                rules.add(Adjustments.withoutFixedCost(onNode, this));
+                continue;
             }
+            refuseIf(rule.refund() != Rule.Refund.NONE && !has(Feature.REFUND), "export.refusal.refund", rule);
+            refuseIf(rule.lendsPermits() && !has(Feature.CONCURRENCY), "export.refusal.concurrency", rule);
+            Rule onNode = has(Feature.SHARED_STATE) ? rule : rule.with(policy.limiterOnNode(rule));
+            rules.add(Adjustments.withoutFixedCost(onNode, this));
         }
-        if (rules.isEmpty()) {
-            throw InputException.of("export.refusal.onlyDryRuns");
-        }
+        InputException.check(!rules.isEmpty(), "export.refusal.onlyDryRuns");
         modelPolicyFields(charge, rules);
         return rules;
     }
@@ -159,7 +162,7 @@ public final class ExportContext {
     }
 
     private void modelCluster(Settings cluster) {
-        boolean shared = has(Target.Feature.SHARED_STATE);
+        boolean shared = has(Feature.SHARED_STATE);
         Cluster.Store store = shared ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
         Settings deployed = cluster.without(Cluster.DIVIDE).without(Cluster.FAULTS);
         modelSettings = modelSettings.with(Policy.CLUSTER, deployed.with(Cluster.STORE, store));
@@ -231,7 +234,7 @@ public final class ExportContext {
         notes.add(note);
     }
 
-    /** A note on the headers that the config sends in place of the policy's. It is dropped if the policy wants none. */
+    /** A note on the headers that the config sends in place of the policy's, unless the policy wants none. */
     public void noteHeaders(String messageKey) {
         if (headers() != Headers.Style.NONE) {
             note(messageKey);
@@ -245,7 +248,7 @@ public final class ExportContext {
                 .put("clientHeader", identity.clientHeader().map(HeaderName::name))
                 .put("tierHeader", identity.tierHeader().map(HeaderName::name))
                 .put("defaultTier", identity.defaultTier())
-                .put("trustsProxies", !identity.trustedProxies().isEmpty())
+                .put("trustsProxies", trustsProxies())
                 .put("trustedProxies", identity.trustedProxies())
                 .put("headerStyle", headers())
                 .put("likeAnAddressRegex", ExportIdentity.LIKE_AN_ADDRESS)
@@ -255,10 +258,18 @@ public final class ExportContext {
 
     /** Returns a number of the rule's, or refuses the rule if the number is more than the product can hold. */
     public static long atMost(long most, long value, Rule rule) {
-        if (value > most) {
-            throw InputException.of("export.refusal.tooLarge", label(rule), value, most);
-        }
+        refuseIf(value > most, "export.refusal.tooLarge", rule, value, most);
         return value;
+    }
+
+    /** Refuses a rule that the product cannot express. The rule's label is the message's first argument. */
+    public static void refuseIf(boolean condition, String messageKey, Rule rule, Object... arguments) {
+        InputException.check(!condition, messageKey, ArrayUtils.addFirst(arguments, label(rule)));
+    }
+
+    /** What the rule's key is made of, each part once. There are none if all requests share the limit. */
+    public static Stream<Rule.Key> keyParts(Rule rule) {
+        return rule.settings().get(Rule.KEY).stream().distinct().filter(key -> key != Rule.Key.GLOBAL);
     }
 
     /** The name of a rule that came from {@link #rules}. */

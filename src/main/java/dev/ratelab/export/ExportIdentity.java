@@ -16,14 +16,13 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.LogKey;
+import dev.ratelab.traffic.replay.LogRows;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/**
- * Checks that a policy says enough in its {@code identify} for a config to tell real callers apart in the way that the
- * simulation did.
- */
+/** Checks that a policy's {@code identify} lets a config tell real callers apart as the simulation did. */
 public final class ExportIdentity {
     /** A client header whose value matches this gets a prefix, so that it cannot use up the count of that address. */
     public static final String LIKE_AN_ADDRESS = "^[0-9a-fA-F]*[.:][0-9a-fA-F.:]*$";
@@ -41,25 +40,21 @@ public final class ExportIdentity {
         if (policy.settings().group(Policy.IDENTIFY).has(Identify.CLIENT) || headers.isEmpty()) {
             return policy;
         }
-        if (!headers.stream().allMatch(headers.get(0)::sameAs)) {
-            throw InputException.of(
-                    "export.refusal.differentHeaders", headers.get(0).toString());
-        }
-        return Identify.with(policy, Identify.CLIENT, new Identify.Client(Optional.of(headers.get(0))));
+        HeaderName header = headers.get(0);
+        InputException.check(
+                headers.stream().allMatch(header::sameAs), "export.refusal.differentHeaders", header.toString());
+        return Identify.with(policy, Identify.CLIENT, new Identify.Client(Optional.of(header)));
     }
 
     private static void checkProxies(Policy policy, Scenario scenario, Optional<Traffic> traffic) {
         boolean readsAddress = readsAddress(policy);
+        Stream<LogRows.Caller> callers = traffic.stream().flatMap(DeployedTraffic::loggedCallers);
         boolean simulatedOnForwarded = logKeys(scenario).anyMatch(key -> key.kind() == LogKey.Kind.FORWARDED)
-                || traffic.stream()
-                        .flatMap(DeployedTraffic::loggedCallers)
-                        .anyMatch(caller -> caller.hops() != null
-                                && (readsAddress || caller.client().equals(caller.address())));
-        if (simulatedOnForwarded
-                && Identify.of(policy).trustedProxies().isEmpty()
-                && (readsClient(policy) || readsAddress)) {
-            throw InputException.of("export.refusal.needsProxies", Words.quote(policy.name()));
-        }
+                || callers.anyMatch(each ->
+                        each.hops() != null && (readsAddress || each.client().equals(each.address())));
+        boolean needsProxies = simulatedOnForwarded && (readsClient(policy) || readsAddress);
+        boolean hasProxies = !Identify.of(policy).trustedProxies().isEmpty();
+        InputException.check(hasProxies || !needsProxies, "export.refusal.needsProxies", Words.quote(policy.name()));
     }
 
     private static Stream<LogKey> logKeys(Scenario scenario) {
@@ -78,21 +73,16 @@ public final class ExportIdentity {
         Policy policy = given.last();
         String name = Words.quote(policy.name());
         CallerIdentity identity = Identify.of(policy);
-        if (identity.tierHeader().isEmpty()
-                && policy.patterns(Match.TIER).findAny().isPresent()) {
-            throw InputException.of("export.refusal.needsTierHeader", name);
-        }
+        boolean readsTier = policy.patterns(Match.TIER).findAny().isPresent();
+        InputException.check(identity.tierHeader().isPresent() || !readsTier, "export.refusal.needsTierHeader", name);
         List<String> clients = policy.patterns(Match.CLIENT).map(Glob::text).toList();
-        if (identity.clientHeader().isEmpty()
-                && clients.stream().anyMatch(client -> Address.parse(client).isEmpty())) {
-            throw InputException.of("export.refusal.needsClientHeader", name);
-        }
-        Optional<String> pseudonym = Stream.concat(clients.stream(), allowedNames(policy).stream())
-                .filter(Pseudonyms::isPseudonym)
-                .findFirst();
-        if (pseudonym.isPresent()) {
-            throw InputException.of("export.refusal.pseudonym", name, pseudonym.get());
-        }
+        boolean hasNames =
+                clients.stream().anyMatch(client -> Address.parse(client).isEmpty());
+        InputException.check(
+                identity.clientHeader().isPresent() || !hasNames, "export.refusal.needsClientHeader", name);
+        Stream.concat(clients.stream(), allowedNames(policy).stream())
+                .forEach(client -> InputException.check(
+                        !Pseudonyms.isPseudonym(client), "export.refusal.pseudonym", name, client));
     }
 
     /** Tells the user how the config knows a caller, and where that differs from the simulation. */
@@ -114,20 +104,17 @@ public final class ExportIdentity {
     }
 
     static List<String> allowedNames(Policy policy) {
-        return allowlist(policy)
-                .filter(entry -> entry.range().isEmpty())
-                .map(AllowlistEntry::text)
-                .toList();
+        Stream<AllowlistEntry> names =
+                allowlist(policy).filter(entry -> entry.range().isEmpty());
+        return names.map(AllowlistEntry::text).toList();
     }
 
     static List<AddressRange> allowedRanges(Policy policy) {
-        return allowlist(policy)
-                .flatMap(entry -> entry.range().stream())
-                .distinct()
-                .toList();
+        Stream<AddressRange> ranges = allowlist(policy).flatMap(entry -> entry.range().stream());
+        return ranges.distinct().toList();
     }
 
-    static Stream<AllowlistEntry> allowlist(Policy policy) {
+    private static Stream<AllowlistEntry> allowlist(Policy policy) {
         return policy.settings().find(Policy.ALLOW).orElse(List.of()).stream();
     }
 
@@ -138,10 +125,9 @@ public final class ExportIdentity {
     }
 
     static boolean readsAddress(Policy policy) {
-        return !allowedRanges(policy).isEmpty()
-                || policy.rules().stream()
-                        .anyMatch(rule -> rule.keyedBy(Rule.Key.IP)
-                                || rule.match().has(Match.IP)
-                                || rule.exceptions().stream().anyMatch(exception -> exception.has(Match.IP)));
+        Predicate<Rule> readsIt = rule -> rule.keyedBy(Rule.Key.IP)
+                || rule.match().has(Match.IP)
+                || rule.exceptions().stream().anyMatch(exception -> exception.has(Match.IP));
+        return !allowedRanges(policy).isEmpty() || policy.rules().stream().anyMatch(readsIt);
     }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * How an export decides the user's own traffic, compared with the policy that it came from.
@@ -35,13 +36,10 @@ public record ExportMeasurement(boolean same, Message description) {
             return new ExportMeasurement(false, missing.get());
         }
         // A log of whole seconds is run twice, once for each end of the range that its results can lie in.
-        List<Disagreement> ends = ParallelTasks.map(
-                traffic.ends(),
-                progress,
-                (end, taskProgress) -> Disagreement.between(
-                        RunSetup.of(scenario, end, export.policy()),
-                        RunSetup.of(scenario, deployed.asSeen(end), export.model()),
-                        taskProgress));
+        List<Disagreement> ends = ParallelTasks.map(traffic.ends(), progress, (end, taskProgress) -> {
+            RunSetup config = RunSetup.of(scenario, deployed.asSeen(end), export.model());
+            return Disagreement.between(RunSetup.of(scenario, end, export.policy()), config, taskProgress);
+        });
         Message requests = Counted.REQUESTS.of(ends.get(0).requests());
         if (ends.stream().allMatch(end -> end.differing() == 0)) {
             return new ExportMeasurement(true, Message.of("export.measurement.same", requests));
@@ -49,9 +47,7 @@ public record ExportMeasurement(boolean same, Message description) {
         List<Message> sentences = new ArrayList<>(List.of(counts(ends, requests)));
         causes(export, deployed, traffic)
                 .forEach(cause -> sentences.add(Message.of("export.measurement.cause", cause)));
-        if (traffic.reacts()) {
-            sentences.add(Message.of("export.measurement.clientsReact"));
-        }
+        sentences.add(traffic.reacts() ? Message.of("export.measurement.clientsReact") : Message.NONE);
         return new ExportMeasurement(false, Message.sentences(sentences));
     }
 
@@ -84,10 +80,8 @@ public record ExportMeasurement(boolean same, Message description) {
     }
 
     private static List<Message> causes(Export export, Predicate<Difference.When> shows) {
-        return export.differences().stream()
-                .filter(difference -> shows.test(difference.when()))
-                .map(Difference::cause)
-                .toList();
+        Stream<Difference> shown = export.differences().stream().filter(difference -> shows.test(difference.when()));
+        return shown.map(Difference::cause).toList();
     }
 
     private static boolean canShow(Difference.When when, Traffic traffic) {
@@ -100,8 +94,9 @@ public record ExportMeasurement(boolean same, Message description) {
             case WITH_CLIENTS_UNLIKE_ADDRESSES -> !hasOneAddressPerClient(traffic);
             case WITHOUT_CLIENT_HEADER ->
                 !traffic.logs().isEmpty()
-                        && callers.anyMatch(
-                                caller -> Address.looksLikeAddress(traffic.clientKey(traffic.client(caller))));
+                        && callers.map(traffic::client)
+                                .mapToObj(traffic::clientKey)
+                                .anyMatch(Address::looksLikeAddress);
             case WITHOUT_TIER -> traffic.tiers().contains("");
             case RARELY -> false;
         };

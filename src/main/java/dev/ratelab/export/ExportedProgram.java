@@ -17,9 +17,8 @@ import java.util.stream.Stream;
  * those that Java, JavaScript and C# share. Everything else comes from a template with one section for each kind of
  * expression, such as java-expressions.mustache.
  */
-public final class ExportedProgram {
-
-    private final ExportContext context;
+public class ExportedProgram {
+    final ExportContext context;
     private final String syntax;
     private final List<TemplateValues> rules = new ArrayList<>();
 
@@ -101,20 +100,14 @@ public final class ExportedProgram {
 
     /** The rule's key as a string. Its parts are joined by a line break, which no header, method or path can hold. */
     public String key(Rule rule) {
-        if (rule.global()) {
-            return Escape.string("everyone");
-        }
         long ipv6Bits = rule.settings().get(Rule.IPV6_PREFIX);
-        return rule.settings().get(Rule.KEY).stream()
-                .distinct()
-                .flatMap(key -> switch (key) {
-                    case CLIENT -> Stream.of(write("client"));
-                    case IP -> Stream.of(write("network", new TemplateValues().put("bits", ipv6Bits)));
-                    case PATH -> Stream.of(path("pathKey", rule.match()));
-                    case METHOD -> Stream.of(write("method"));
-                    case GLOBAL -> Stream.empty();
-                })
-                .collect(Collectors.joining(" + " + Escape.string("\n") + " + "));
+        Stream<String> parts = ExportContext.keyParts(rule).map(key -> switch (key) {
+            case CLIENT -> write("client");
+            case IP -> write("network", new TemplateValues().put("bits", ipv6Bits));
+            case PATH -> path("pathKey", rule.match());
+            default -> write("method");
+        });
+        return rule.global() ? Escape.string("everyone") : parts.collect(Collectors.joining(" + \"\\n\" + "));
     }
 
     /** Each header's value reads variables of the template's: {@code tightest} is the rule with the least room. */

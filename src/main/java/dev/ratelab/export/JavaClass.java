@@ -11,18 +11,15 @@ import dev.ratelab.policy.Rule;
  * What the exports for Java libraries share: a class with a cache of limiters for each rule. A target's template
  * includes java-class-start.mustache and java-helpers.mustache.
  */
-public final class JavaClass {
+public final class JavaClass extends ExportedProgram {
     private static final int MOST_KEYS = 500_000;
 
-    private final ExportContext context;
-    private final ExportedProgram program;
     private final String limiterType;
 
     /** The limiter type is the library's class, of which each key has one. */
     public JavaClass(ExportContext context, String limiterType) {
-        this.context = context;
+        super(context, "java-expressions");
         this.limiterType = limiterType;
-        program = new ExportedProgram(context, "java-expressions");
         context.note("export.note.needsCaffeine", MOST_KEYS);
         context.differs(Difference.When.RARELY, "export.difference.pathParameters");
     }
@@ -31,7 +28,7 @@ public final class JavaClass {
     public TemplateValues add(Rule rule, Spec<Algorithm> limiter) {
         context.model(rule, limiter);
         String idle = duration(idleNanos(rule.with(limiter)));
-        return program.add(rule)
+        return add(rule)
                 .put("limiterType", limiterType)
                 .put("mostKeys", MOST_KEYS)
                 .put("idle", idle);
@@ -49,10 +46,6 @@ public final class JavaClass {
         // In any other limiter, a new key starts with other tokens or in another cycle than a rested key has.
         context.differs(Difference.When.RARELY, "export.difference.idleKeys");
         return Math.max(Durations.DAY, recoveryNanos);
-    }
-
-    public String render(String template) {
-        return program.render(template);
     }
 
     /** A {@code java.time.Duration} in the largest unit that is exact. */

@@ -51,10 +51,8 @@ public record NearestBucket(long capacity, Rate rate, boolean paces) {
             return rate;
         }
         Rate.Fraction lowest = rate.fraction();
-        long times = unitNanos
-                / BigInteger.valueOf(lowest.nanos())
-                        .gcd(BigInteger.valueOf(unitNanos))
-                        .longValue();
+        BigInteger divisor = BigInteger.valueOf(lowest.nanos()).gcd(BigInteger.valueOf(unitNanos));
+        long times = unitNanos / divisor.longValue();
         return Rate.of(ExactMath.mulDiv(lowest.count(), times, 1), ExactMath.mulDiv(lowest.nanos(), times, 1));
     }
 
@@ -70,8 +68,7 @@ public record NearestBucket(long capacity, Rate rate, boolean paces) {
 
     /** This bucket as a limiter for a model. */
     public Spec<Algorithm> spec() {
-        return new Spec<>(
-                new TokenBucket(),
-                Settings.NONE.with(TokenBucket.CAPACITY, capacity).with(TokenBucket.REFILL, rate));
+        Settings settings = Settings.NONE.with(TokenBucket.CAPACITY, capacity);
+        return new Spec<>(new TokenBucket(), settings.with(TokenBucket.REFILL, rate));
     }
 }

@@ -39,12 +39,10 @@ public record NearestWindow(long limit, long lengthNanos) {
         } else if (window.followsClock()) {
             context.differs("export.difference.notOnTheClock", context.product());
         } else if (!window.countsRejected()) {
-            // With equal costs and no refunds, a count above the limit refuses the same requests as a count at the
-            // limit.
-            context.differs(
-                    rule.refund() == Rule.Refund.NONE ? Difference.When.WITH_COSTS : Difference.When.ALWAYS,
-                    "export.difference.countsRejected",
-                    context.product());
+            // With equal costs and no refunds, a count above the limit refuses the same requests as one at the limit.
+            Difference.When when =
+                    rule.refund() == Rule.Refund.NONE ? Difference.When.WITH_COSTS : Difference.When.ALWAYS;
+            context.differs(when, "export.difference.countsRejected", context.product());
         }
         if (blockNanos(rule) > 0 && !canBlock) {
             context.differs("export.difference.cannotBlock", context.product(), ExportContext.label(rule));

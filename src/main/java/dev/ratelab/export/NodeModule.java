@@ -1,9 +1,10 @@
 package dev.ratelab.export;
 
+import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -17,15 +18,18 @@ public final class NodeModule {
     public static List<Rule> rules(ExportContext context) {
         List<Rule> rules = context.rules(Policy.Charge.IN_ORDER);
         context.note("export.note.mountOnApp");
-        return rules.stream()
-                .map(rule -> Adjustments.withLoosePaths(rule, context))
-                .toList();
+        return Adjustments.withLoosePaths(rules, context);
+    }
+
+    /** The menu entry for a package, whose limiter is a window that opens at a key's first request. */
+    public static LimiterAlias alias(String name, String summaryKey) {
+        return new LimiterAlias(
+                name, Message.of(summaryKey), LimiterAlias.firstRequestWindow(10, 10 * Durations.SECOND));
     }
 
     /** Node's timers overflow above 2³¹ ms, and a key is then forgotten at once. */
     public static void checkTimer(Rule rule, long nanos) {
-        if (nanos > Integer.MAX_VALUE * Durations.MILLISECOND) {
-            throw InputException.of("export.refusal.nodeTimer", ExportContext.label(rule), Durations.brief(nanos));
-        }
+        boolean overflows = nanos > Integer.MAX_VALUE * Durations.MILLISECOND;
+        ExportContext.refuseIf(overflows, "export.refusal.nodeTimer", rule, Durations.brief(nanos));
     }
 }

@@ -3,8 +3,7 @@ package dev.ratelab.export;
 import java.util.List;
 
 /**
- * A product that a policy can be exported to. To add one, implement this in the product's package, put a template in
- * that package's resource folder, and return the target from the product's {@code targets()}.
+ * A product that a policy can be exported to. The product's class implements this, and its templates are in the resource folder of its package.
  */
 public interface Target {
     /** What may be true of a target besides that it limits a rate. */

@@ -1,6 +1,6 @@
 package dev.ratelab.importing;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.importing.Importer.Syntax;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.InputLimits;
@@ -8,17 +8,16 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Match;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.policy.Rule;
+import java.util.function.Consumer;
 
 /** What the importers of .NET's appsettings.json share. Each of its rules is an endpoint, a limit and a period. */
 public final class AppSettings {
     private AppSettings() {}
 
-    /** The format of a file that has one of these sections. */
-    public static Importer.About about(String... sections) {
-        return new Importer.About(
-                Message.verbatim("appsettings.json"), Importer.Syntax.JSON, "appsettings.*\\.json", List.of(sections));
+    /** An importer for files that have one of these sections. */
+    public static Importer importer(Consumer<ImportContext> reader, String... sections) {
+        return new Importer("importing.notes.appSettings", Syntax.JSON, "appsettings.*\\.json", reader, sections);
     }
 
     /** A star for the method or the path matches every request. */
@@ -27,19 +26,20 @@ public final class AppSettings {
         return path.equals("*") ? match : match.withText(Match.PATH, path).with(Match.LOOSE_PATH, true);
     }
 
-    /** A fixed window that starts at a key's first request. */
-    public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line) {
+    /** A rule with a fixed window that starts at a key's first request. */
+    public static Settings rule(String name, long limit, long windowNanos, ConfigLine line) {
+        Settings rule = Settings.NONE.with(Rule.NAME, name);
         if (limit > 0) {
-            return LimiterAlias.firstRequestWindow(Math.min(limit, InputLimits.COUNT), windowNanos);
+            long count = Math.min(limit, InputLimits.COUNT);
+            return rule.with(Rule.LIMITER, LimiterAlias.firstRequestWindow(count, windowNanos));
         }
         line.note("importing.notes.refusesEverything", limit);
-        return new Spec<>(
-                new TokenBucket(),
-                Settings.NONE
-                        .with(TokenBucket.CAPACITY, 1L)
-                        .with(TokenBucket.INITIAL, 0L)
-                        .with(TokenBucket.REFILL, Rate.of(1, windowNanos))
-                        .with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL)
-                        .with(TokenBucket.FIRST_REFILL, InputLimits.SIMULATED_NANOS));
+        Settings neverFilled = Settings.NONE
+                .with(TokenBucket.CAPACITY, 1L)
+                .with(TokenBucket.INITIAL, 0L)
+                .with(TokenBucket.REFILL, Rate.of(1, windowNanos))
+                .with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL)
+                .with(TokenBucket.FIRST_REFILL, InputLimits.SIMULATED_NANOS);
+        return rule.with(Rule.LIMITER, new Spec<>(new TokenBucket(), neverFilled));
     }
 }

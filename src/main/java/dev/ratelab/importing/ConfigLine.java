@@ -6,21 +6,20 @@ import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
  * A line of a config, where an importer reports notes and errors.
  *
  * @param file the name of an included file; empty for the config itself
- * @param result collects the notes
+ * @param config collects the notes
  */
-public record ConfigLine(String file, int number, ImportBuilder result) {
+public record ConfigLine(String file, int number, ImportContext config) {
     /** Adds a note about this line, from a message's key and arguments. */
     public void note(String key, Object... arguments) {
-        Object[] printable = Stream.of(arguments)
-                .map(argument -> argument instanceof String text ? Words.printable(text) : argument)
-                .toArray();
-        result.addNote(this, Message.of(key, printable));
+        UnaryOperator<Object> printable = each -> each instanceof String text ? Words.printable(text) : each;
+        config.addNote(this, Message.of(key, Stream.of(arguments).map(printable).toArray()));
     }
 
     /** Notes that a setting, named as the config writes it, was not understood. */
@@ -31,6 +30,13 @@ public record ConfigLine(String file, int number, ImportBuilder result) {
     /** An error at this line, from a message's key and arguments. */
     public InputException problem(String key, Object... arguments) {
         return InputException.of(key, arguments).at(describe());
+    }
+
+    /** Throws that error unless the condition holds. */
+    public void check(boolean condition, String key, Object... arguments) {
+        if (!condition) {
+            throw problem(key, arguments);
+        }
     }
 
     /** Runs the step, and adds this line and the setting's name to any error. */

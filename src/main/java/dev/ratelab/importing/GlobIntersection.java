@@ -52,17 +52,17 @@ final class GlobIntersection {
         if (head.equals("*") || otherHead.equals("*")) {
             // A star either ends here, or takes what the other pattern has next.
             return Stream.concat(
-                    head.isEmpty()
-                            ? Stream.empty()
-                            : after(head.equals("*") && !otherHead.equals("*") ? "" : head, at + 1, otherAt),
-                    otherHead.isEmpty()
-                            ? Stream.empty()
-                            : after(otherHead.equals("*") && !head.equals("*") ? "" : otherHead, at, otherAt + 1));
+                    besideStar(head, otherHead, at + 1, otherAt), besideStar(otherHead, head, at, otherAt + 1));
         }
         if (anyCase ? !head.equalsIgnoreCase(otherHead) : !head.equals(otherHead)) {
             return Stream.empty();
         }
         return head.isEmpty() ? Stream.of("") : after(head, at + 1, otherAt + 1);
+    }
+
+    private Stream<String> besideStar(String head, String otherHead, int at, int otherAt) {
+        String taken = head.equals("*") && !otherHead.equals("*") ? "" : head;
+        return head.isEmpty() ? Stream.empty() : after(taken, at, otherAt);
     }
 
     private Stream<String> after(String head, int at, int otherAt) {

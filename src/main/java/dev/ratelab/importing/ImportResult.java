@@ -2,6 +2,7 @@ package dev.ratelab.importing;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -21,8 +22,7 @@ public record ImportResult(Message format, List<Policy> policies, List<Source> s
     public Scenario scenario() {
         Algorithm bucket = new TokenBucket();
         Policy starter = Policy.of(bucket.title().english(), List.of(Rule.of(Spec.starter(bucket))));
-        List<Policy> lanes = policies.isEmpty() ? List.of(starter) : policies;
-        return Scenario.of(lanes).withSources(sources);
+        return Scenario.of(policies.isEmpty() ? List.of(starter) : policies).withSources(sources);
     }
 
     /** The scenario with these policies and sources added, under names that it does not have yet. */
@@ -39,18 +39,19 @@ public record ImportResult(Message format, List<Policy> policies, List<Source> s
 
     /** The same for a scenario's file, which need not have any policies yet. */
     public Scenario addTo(ScenarioFile file) {
-        return file.hasPolicies()
-                ? addTo(file.scenario())
-                : new ImportResult(format, List.of(), sources, notes)
-                        .addTo(file.scenario(scenario().allPolicies()));
+        if (file.hasPolicies()) {
+            return addTo(file.scenario());
+        }
+        return new ImportResult(format, List.of(), sources, notes)
+                .addTo(file.scenario(scenario().allPolicies()));
     }
 
     /** The scenario with these policies, or these sources, in place of its own. */
     public Scenario replaceIn(Scenario scenario) {
+        Settings own = scenario.settings();
         return policies.isEmpty()
-                ? new Scenario(scenario.settings().without(Scenario.DURATION)).withSources(sources)
-                : new Scenario(scenario.settings().without(Scenario.EXPECT).without(Scenario.DESCRIPTION))
-                        .withPolicies(policies);
+                ? new Scenario(own.without(Scenario.DURATION)).withSources(sources)
+                : new Scenario(own.without(Scenario.EXPECT).without(Scenario.DESCRIPTION)).withPolicies(policies);
     }
 
     /** For example, "nginx config: 1 policy with 3 rules". */

@@ -1,17 +1,35 @@
 package dev.ratelab.importing;
 
 import dev.ratelab.text.Message;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Reads one format of another product's config or load test into policies or traffic. */
-public interface Importer {
+/**
+ * Reads one format of another product's config or load test into policies or traffic.
+ *
+ * @param titleKey the key of the format's name
+ * @param fileNames a regular expression for the names of files that the window imports, and does not open
+ * @param reader adds what a config holds to it, with a note on everything that was assumed or left out
+ * @param recognises whether a config is meant to be in this format. It may still have errors.
+ * @param keywords what an error says that such a config must have
+ */
+public record Importer(
+        String titleKey,
+        Syntax syntax,
+        String fileNames,
+        Consumer<ImportContext> reader,
+        Predicate<ImportContext> recognises,
+        List<String> keywords) {
+    /** For a format whose files have no name of their own. */
+    public static final String NO_FILE_NAMES = "";
+
     /**
-     * What a config is written in. Importers are tried in this order, from the syntax that is easiest to recognise to the
-     * hardest. For example, Java source may begin with a comment as JSON may, and YAML may quote any word in a comment.
+     * What a config is written in. Importers are tried in this order, from the easiest to recognise to the hardest. For
+     * example, Java source may begin with a comment as JSON may, and YAML may quote any word in a comment.
      */
-    enum Syntax {
+    public enum Syntax {
         XML,
         SOURCE_CODE,
         JSON,
@@ -20,39 +38,23 @@ public interface Importer {
         OTHER
     }
 
-    /**
-     * Describes a format.
-     *
-     * @param fileNames a regular expression for the names of files that the window imports, and does not open
-     * @param keywords a config has at least one of these; in JSON, they are fields of the top object
-     */
-    record About(Message title, Syntax syntax, String fileNames, List<String> keywords) {
-        /** For a format whose files have no name of their own. */
-        public static final String NO_FILE_NAMES = "";
+    /** Recognises a config by any of the keywords. In JSON, they are fields of the top object. */
+    public Importer(String titleKey, Syntax syntax, String fileNames, Consumer<ImportContext> reader, String... words) {
+        this(titleKey, syntax, fileNames, reader, config -> hasAny(config, syntax, words), List.of(words));
     }
 
-    About about();
-
-    /** Whether the config is meant to be in this format. It may still have errors. */
-    default boolean recognises(ConfigText config) {
-        return about().keywords().stream()
-                .anyMatch(keyword -> about().syntax() == Syntax.JSON
-                        ? config.isJson() && config.json().find(keyword).isPresent()
-                        : config.text().contains(keyword));
+    private static boolean hasAny(ImportContext config, Syntax syntax, String... keywords) {
+        Predicate<String> hasField =
+                field -> config.isJson() && config.json().find(field).isPresent();
+        return Stream.of(keywords).anyMatch(syntax == Syntax.JSON ? hasField : config.text()::contains);
     }
 
-    /** Adds what the config holds to its result, with a note on everything that was assumed or left out. */
-    void read(ConfigText config);
-
-    /** Reads a text that is known to be in this format. */
-    default ImportResult read(String text) {
-        ConfigText config = new ConfigText(text, Optional.empty());
-        read(config);
-        return config.result().build(about().title());
+    /** The same importer, for a format that keywords alone cannot tell. */
+    public Importer recognisedBy(Predicate<ImportContext> test) {
+        return new Importer(titleKey, syntax, fileNames, reader, test, keywords);
     }
 
-    /** The other files that importing this file would read. */
-    default List<Path> includedFiles(Path file) {
-        return List.of();
+    public Message title() {
+        return Message.of(titleKey);
     }
 }

@@ -23,7 +23,7 @@ public final class JsonValue {
     private final List<JsonValue> children = new ArrayList<>();
     private boolean asked;
 
-    private JsonValue(String name, JsonParser parser, ConfigText config) throws IOException {
+    private JsonValue(String name, JsonParser parser, ImportContext config) throws IOException {
         this.name = name;
         line = config.line(parser.currentTokenLocation().getLineNr());
         boolean nested = parser.currentToken().isStructStart();
@@ -40,7 +40,7 @@ public final class JsonValue {
         }
     }
 
-    static JsonValue parse(ConfigText config) {
+    static JsonValue parse(ImportContext config) {
         // This first pass reports invalid JSON in the same words as for a scenario.
         JsonNode unused = Json.parse(config.text().getBytes(StandardCharsets.UTF_8));
         try (JsonParser parser = Json.parser(config.text())) {
@@ -67,11 +67,17 @@ public final class JsonValue {
     }
 
     public Optional<JsonValue> find(String field) {
-        Optional<JsonValue> found = children().stream()
-                .filter(child -> child.name.equalsIgnoreCase(field))
-                .findFirst();
-        found.ifPresent(child -> child.asked = true);
-        return found;
+        for (JsonValue child : children()) {
+            if (child.name.equalsIgnoreCase(field)) {
+                child.asked = true;
+                return Optional.of(child);
+            }
+        }
+        return Optional.empty();
+    }
+
+    public <T> Optional<T> find(String field, Function<String, T> reader) {
+        return find(field).map(child -> child.as(reader));
     }
 
     public JsonValue require(String field) {
@@ -92,7 +98,7 @@ public final class JsonValue {
     }
 
     public boolean flag(String field, boolean byDefault) {
-        return find(field).map(node -> node.as(Kinds.FLAG::parse)).orElse(byDefault);
+        return find(field, Kinds.FLAG::parse).orElse(byDefault);
     }
 
     /** Adds a note for each field that was never asked for. The harmless fields change no decision, and get none. */

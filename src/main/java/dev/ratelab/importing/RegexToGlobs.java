@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Turns the simple regular expressions that configs hold into patterns with stars. */
 public final class RegexToGlobs {
@@ -48,19 +49,20 @@ public final class RegexToGlobs {
     public static Optional<Result> of(String regex) {
         RegexToGlobs parser = new RegexToGlobs(regex);
         try {
-            List<String> patterns = parser.alternatives().stream()
-                    .map(text -> ("*" + text + "*")
-                            .replace("*" + START, "")
-                            .replace(END + "*", "")
-                            .replaceAll("\\*+", "*"))
-                    .distinct()
-                    .toList();
-            boolean whole = parser.at == regex.length()
-                    && patterns.stream().noneMatch(text -> text.contains(START) || text.contains(END));
-            return whole ? Optional.of(new Result(patterns, parser.widened)) : Optional.empty();
+            Stream<String> all = parser.alternatives().stream().map(RegexToGlobs::withOpenEnds);
+            List<String> patterns = all.distinct().toList();
+            require(parser.at == regex.length());
+            return Optional.of(new Result(patterns, parser.widened));
         } catch (Unsupported e) {
             return Optional.empty();
         }
+    }
+
+    /** Puts a star at each end that has no anchor. No pattern can have an anchor anywhere else. */
+    private static String withOpenEnds(String text) {
+        String pattern = ("*" + text + "*").replace("*" + START, "").replace(END + "*", "");
+        require(!pattern.contains(START) && !pattern.contains(END));
+        return pattern.replaceAll("\\*+", "*");
     }
 
     private List<String> alternatives() {
@@ -92,10 +94,7 @@ public final class RegexToGlobs {
         }
         int from = at;
         if (skip(FEW)) {
-            return regex.substring(from + 1, at - 1)
-                    .chars()
-                    .mapToObj(Character::toString)
-                    .toList();
+            return List.of(regex.substring(from + 1, at - 1).split(""));
         }
         if (skip(CLASS)) {
             widened = true;
@@ -138,31 +137,26 @@ public final class RegexToGlobs {
     /** Makes a match ignore letter case. That also drops a path's last slash, so /a/* needs a second match for /a/. */
     static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
         String path = match.text(Match.PATH);
-        Stream<Settings> folder = !anySlashes && path.length() > 2 && path.endsWith("/*")
-                ? Stream.of(match.with(Match.PATH, new Glob(path.substring(0, path.length() - 1))))
-                : Stream.empty();
-        return Stream.concat(folder, Stream.of(match.with(Match.LOOSE_PATH, true)));
+        Settings loose = match.with(Match.LOOSE_PATH, true);
+        boolean isFolder = !anySlashes && path.length() > 2 && path.endsWith("/*");
+        return isFolder ? Stream.of(match.with(Match.PATH, new Glob(StringUtils.chop(path))), loose) : Stream.of(loose);
     }
 
     /** The matches for an expression on one field, with notes on how they differ. None if it is too complex. */
     public static List<Settings> matches(Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
         boolean anySlashes = loose && regex.endsWith("/*$");
-        Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
         try {
-            List<Settings> matches = result.orElseThrow(Unsupported::new).patterns().stream()
+            Result result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex)
+                    .orElseThrow(Unsupported::new);
+            List<Settings> matches = result.patterns.stream()
                     .map(text -> Settings.NONE.with(field, field.kind().parse(text)))
                     .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
                     .toList();
-            if (result.get().widened()) {
-                line.note(
-                        "importing.notes.widenedExpression",
-                        Words.quote(regex),
-                        String.join(", ", result.get().patterns()));
+            if (result.widened) {
+                line.note("importing.notes.widenedExpression", Words.quote(regex), String.join(", ", result.patterns));
             }
-            if (loose
-                    && !anySlashes
-                    && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
+            if (loose && !anySlashes && !result.patterns.stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
                 line.note("importing.notes.caseIgnoresSlash", Words.quote(regex));
             }
             return matches;

@@ -22,11 +22,12 @@ public final class Exports {
     public static final Target JSON = new PolicyFileTarget();
 
     /** What a policy can be exported to. */
-    public static final List<Target> ALL = Stream.concat(Stream.of(JSON), Products.each(Product::targets).stream())
-            .toList();
+    public static final List<Target> ALL =
+            Stream.concat(Stream.of(JSON), Products.implementing(Target.class)).toList();
 
     /** What a scenario's traffic can be exported to. */
-    public static final List<LoadTestTarget> LOAD_TESTS = Products.each(Product::loadTests);
+    public static final List<LoadTestTarget> LOAD_TESTS =
+            Products.implementing(LoadTestTarget.class).toList();
 
     private Exports() {}
 
@@ -73,18 +74,18 @@ public final class Exports {
         } catch (InputException refusal) {
             String title = target.about().title();
             Message others = idsWhere(policy, startEpochNanos, export -> true);
-            throw InputException.of(
-                    "product.exports.cannotExpress", title, Words.quote(policy.name()), refusal.problem(), others);
+            String name = Words.quote(policy.name());
+            throw InputException.of("product.exports.cannotExpress", title, name, refusal.problem(), others);
         }
     }
 
     /** If the export has only the nearest rule, a remark that names the targets which have the policy's own. */
     public static Optional<Message> betterTargets(Export export) {
-        return export.hasSameRule()
-                ? Optional.empty()
-                : Optional.of(Message.of(
-                        "product.exports.sameRule",
-                        idsWhere(export.policy(), export.startEpochNanos(), Export::hasSameRule)));
+        if (export.hasSameRule()) {
+            return Optional.empty();
+        }
+        Message ids = idsWhere(export.policy(), export.startEpochNanos(), Export::hasSameRule);
+        return Optional.of(Message.of("product.exports.sameRule", ids));
     }
 
     /** The targets that can express the policy, and whose export passes the test. */

@@ -1,28 +1,40 @@
 package dev.ratelab.product;
 
-import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.importing.ImportResult;
 import dev.ratelab.importing.Importer;
-import dev.ratelab.importing.PolicyFileImporter;
+import dev.ratelab.importing.Importer.Syntax;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.text.Message;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Imports a config or a load test, with the importer that recognises its content. */
 public final class Imports {
+    private static final Importer POLICY_FILE = new Importer(
+            "importing.notes.policyFile", Syntax.JSON, Importer.NO_FILE_NAMES, Imports::readPolicies, "policies");
     private static final List<Importer> ALL = Stream.concat(
-                    Products.each(Product::importers).stream(), Stream.of(new PolicyFileImporter()))
+                    Products.each(Product::importers).stream(), Stream.of(POLICY_FILE))
             .toList();
 
     private Imports() {}
 
+    /** Takes the policies of one of RateLab's own files. */
+    private static void readPolicies(ImportContext config) {
+        byte[] bytes = config.text().getBytes(StandardCharsets.UTF_8);
+        ScenarioFile.parse(bytes, Path.of("")).allPolicies().forEach(config::add);
+        config.json().find("traffic").ifPresent(traffic -> traffic.line().note("importing.notes.onlyPolicies"));
+    }
+
     /** The titles of the formats that can be imported. */
     public static List<Message> formats() {
-        return ALL.stream().map(importer -> importer.about().title()).distinct().toList();
+        return ALL.stream().map(Importer::title).distinct().toList();
     }
 
     /** The same titles as one phrase. */
@@ -38,49 +50,37 @@ public final class Imports {
     /** Whether a file that is opened or dropped is meant for importing, judging by its name. */
     public static boolean looksLikeConfig(Path file) {
         String name = String.valueOf(file.getFileName());
-        return !name.isEmpty()
-                && ALL.stream()
-                        .anyMatch(importer ->
-                                name.matches("(?i)" + importer.about().fileNames()));
+        return !name.isEmpty() && ALL.stream().anyMatch(importer -> name.matches("(?i)" + importer.fileNames()));
     }
 
     /** The files that importing a config reads, which no output may replace. */
     public static List<Path> inputsOf(Path file) {
-        return Stream.concat(Stream.of(file), ALL.stream().flatMap(importer -> importer.includedFiles(file).stream()))
-                .toList();
+        List<Path> included = Products.each(product -> product.includedFiles(file));
+        return Stream.concat(Stream.of(file), included.stream()).toList();
     }
 
     /** Reads a config. If it came from a file, the files that it includes are looked for beside that one. */
     public static ImportResult parse(String text, Optional<Path> file) {
-        ConfigText config = new ConfigText(text, file);
-        if (config.text().isBlank()) {
-            throw InputException.of("io.json.empty");
-        }
-        for (Importer.Syntax syntax : Importer.Syntax.values()) {
+        ImportContext config = new ImportContext(text, file);
+        InputException.check(!config.text().isBlank(), "io.json.empty");
+        List<String> keywords = new ArrayList<>();
+        for (Syntax syntax : Syntax.values()) {
+            List<Importer> tried =
+                    ALL.stream().filter(importer -> importer.syntax() == syntax).toList();
             // There may be several, because one appsettings.json can hold the sections of several products.
-            List<Importer> importers = ofSyntax(syntax)
-                    .filter(importer -> importer.recognises(config))
+            List<Importer> found = tried.stream()
+                    .filter(each -> each.recognises().test(config))
                     .toList();
-            if (!importers.isEmpty()) {
-                importers.forEach(importer -> importer.read(config));
-                return config.result().build(importers.get(0).about().title());
+            if (!found.isEmpty()) {
+                found.forEach(importer -> importer.reader().accept(config));
+                return config.result(found.get(0).title());
             }
-            if (syntax == Importer.Syntax.JSON && config.isJson()) {
-                throw unknownFormat(syntax);
+            keywords.clear();
+            tried.forEach(importer -> importer.keywords().forEach(keyword -> keywords.add(keyword.strip())));
+            if (syntax == Syntax.JSON && config.isJson()) {
+                break;
             }
         }
-        throw unknownFormat(Importer.Syntax.OTHER);
-    }
-
-    private static Stream<Importer> ofSyntax(Importer.Syntax syntax) {
-        return ALL.stream().filter(importer -> importer.about().syntax() == syntax);
-    }
-
-    private static InputException unknownFormat(Importer.Syntax syntax) {
-        List<String> keywords = ofSyntax(syntax)
-                .flatMap(importer -> importer.about().keywords().stream())
-                .map(String::strip)
-                .toList();
-        return InputException.of("importing.problems.unknownFormat", Message.anyOf(keywords), Message.list(formats()));
+        throw InputException.of("importing.problems.unknownFormat", Message.anyOf(keywords), Message.list(formats()));
     }
 }

@@ -18,6 +18,7 @@ import dev.ratelab.product.resilience4j.Resilience4jProduct;
 import dev.ratelab.product.springgateway.SpringGatewayProduct;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The registry of products, in the order that menus list them. No other class names a product's package. */
 public final class Products implements AlgorithmCatalog {
@@ -36,9 +37,13 @@ public final class Products implements AlgorithmCatalog {
             new JMeterProduct(),
             new K6Product());
 
-    /** Collects one kind of thing, such as the export targets, from every product. */
+    /** Collects one kind of thing, such as the importers, from every product. */
     static <T> List<T> each(Function<Product, List<T>> kind) {
         return ALL.stream().map(kind).flatMap(List::stream).toList();
+    }
+
+    static <T> Stream<T> implementing(Class<T> role) {
+        return ALL.stream().filter(role::isInstance).map(role::cast);
     }
 
     @Override

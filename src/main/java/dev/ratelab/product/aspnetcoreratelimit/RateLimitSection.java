@@ -1,6 +1,7 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
 import dev.ratelab.importing.AppSettings;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.importing.RegexToGlobs;
@@ -10,8 +11,10 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,6 +49,8 @@ final class RateLimitSection {
         "RateLimitCounterPrefix"
     };
 
+    private static final Pattern ENDPOINT = Pattern.compile("(?:([a-z*]+):|(?=\\*))(/|[/*](?:.*[^/])?)");
+
     private final JsonValue root;
     private final String kind;
     private final JsonValue section;
@@ -55,7 +61,7 @@ final class RateLimitSection {
     private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
 
     /** The kind is "Ip" or "Client", which begins the names of the section and its parts. */
-    RateLimitSection(JsonValue root, String kind) {
+    private RateLimitSection(JsonValue root, String kind) {
         this.root = root;
         this.kind = kind;
         section = root.require(kind + "RateLimiting");
@@ -63,18 +69,40 @@ final class RateLimitSection {
         regex = section.flag("EnableRegexRuleMatching", false);
     }
 
-    boolean hasClientWhitelist() {
-        return !section.all("ClientWhitelist").isEmpty();
+    /** Reads both sections into one policy: the address middleware first, and then the client one. */
+    static void read(ImportContext config) {
+        JsonValue root = config.json();
+        List<RateLimitSection> sections = Stream.of("Ip", "Client")
+                .filter(kind -> root.find(kind + "RateLimiting").isPresent())
+                .map(kind -> new RateLimitSection(root, kind))
+                .toList();
+        Set<AllowlistEntry> common = new LinkedHashSet<>(sections.get(0).whitelist());
+        common.retainAll(Set.copyOf(sections.get(sections.size() - 1).whitelist()));
+        List<Rule> rules =
+                sections.stream().flatMap(each -> each.rules(common).stream()).toList();
+        Settings settings =
+                Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
+        Policy policy = new Policy(common.isEmpty() ? settings : settings.with(Policy.ALLOW, List.copyOf(common)));
+        if (sections.stream()
+                        .anyMatch(each -> !each.section.all("ClientWhitelist").isEmpty())
+                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT))) {
+            // The library takes the header's name from the client section, even for the other section's whitelist.
+            HeaderName header = root.find("ClientRateLimiting")
+                    .flatMap(client -> client.find("ClientIdHeader", name -> HeaderName.parse("header:" + name)))
+                    .orElse(new HeaderName("X-ClientId"));
+            policy = Identify.with(policy, Identify.CLIENT, new Identify.Client(Optional.of(header)));
+        }
+        config.add(policy.withRules(rules));
     }
 
-    List<AllowlistEntry> whitelist() {
-        return Stream.concat(
-                        section.all("IpWhitelist").stream()
-                                .flatMap(entry -> entry.as(RateLimitSection::ranges).stream())
-                                .map(range -> new AllowlistEntry(range.toString(), Optional.of(range))),
-                        section.all("ClientWhitelist").stream()
-                                .map(entry -> new AllowlistEntry(entry.text(), Optional.empty())))
-                .toList();
+    private List<AllowlistEntry> whitelist() {
+        List<AllowlistEntry> entries = new ArrayList<>();
+        for (JsonValue entry : section.all("IpWhitelist")) {
+            entry.as(RateLimitSection::ranges)
+                    .forEach(ip -> entries.add(new AllowlistEntry(ip.toString(), Optional.of(ip))));
+        }
+        section.all("ClientWhitelist").forEach(name -> entries.add(new AllowlistEntry(name.text(), Optional.empty())));
+        return entries;
     }
 
     /** Reads an address, a CIDR range, an address with a netmask, or two addresses with a hyphen. */
@@ -84,9 +112,8 @@ final class RateLimitSection {
             return List.of(AddressRange.parse(text.replace(" ", "")));
         }
         IPAddress first = new IPAddressString(ends[0].strip()).getAddress();
-        IPAddress last = ends.length == 1 || !ends[1].matches(".*[.:].*")
-                ? null
-                : new IPAddressString(ends[1].strip()).getAddress();
+        boolean hasEnd = ends.length == 2 && ends[1].matches(".*[.:].*");
+        IPAddress last = hasEnd ? new IPAddressString(ends[1].strip()).getAddress() : null;
         boolean span = first != null && last != null && first.getIPVersion() == last.getIPVersion();
         if (first == null || !(ends.length == 1 ? first.isPrefixed() : span)) {
             throw InputException.of("product.aspnetcoreratelimit.import.notRange", Words.quote(text));
@@ -97,14 +124,13 @@ final class RateLimitSection {
     }
 
     /** Whitelist entries that the policy's allowlist does not already hold become exceptions of each rule. */
-    List<Rule> rules(List<AllowlistEntry> alreadyAllowed) {
+    private List<Rule> rules(Set<AllowlistEntry> alreadyAllowed) {
         List<Settings> exempt = new ArrayList<>();
-        Set<AllowlistEntry> common = Set.copyOf(alreadyAllowed);
         whitelist().stream()
-                .filter(entry -> !common.contains(entry))
+                .filter(entry -> !alreadyAllowed.contains(entry))
                 .forEach(entry -> exempt.add(entry.range()
-                        .map(range -> Settings.NONE.with(Match.IP, List.of(range)))
-                        .orElseGet(() -> Settings.NONE.with(Match.CLIENT, new Glob(entry.text())))));
+                        .map(range -> atAddresses(List.of(range)))
+                        .orElseGet(() -> ofClient(entry.text()))));
         section.all("EndpointWhitelist").forEach(endpoint -> exempt.addAll(matches(endpoint)));
         List<Entry> entries = entries();
         // Among matching rules whose periods are spelled alike, a personal one wins, and then the lowest limit.
@@ -112,18 +138,16 @@ final class RateLimitSection {
         List<Map.Entry<Long, Rule>> rules = new ArrayList<>();
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);
-            List<Settings> except = Stream.concat(
-                            exempt.stream(),
-                            entries.subList(0, i).stream()
-                                    .filter(other -> other.period.equals(entry.period))
-                                    .map(Entry::match))
-                    .filter(other -> !MatchOverlap.disjoint(other, entry.match))
-                    .distinct()
-                    .toList();
+            Set<Settings> except = new LinkedHashSet<>(exempt);
+            entries.stream()
+                    .limit(i)
+                    .filter(other -> other.period.equals(entry.period))
+                    .forEach(other -> except.add(other.match));
+            except.removeIf(other -> MatchOverlap.disjoint(other, entry.match));
             if (except.stream().anyMatch(other -> MatchOverlap.covers(other, entry.match))) {
                 entry.node.line().note("product.aspnetcoreratelimit.import.ruleHidden");
             } else {
-                rules.add(Map.entry(entry.nanos, rule(entry, except)));
+                rules.add(Map.entry(entry.nanos, rule(entry, List.copyOf(except))));
             }
         }
         rules.sort(Map.Entry.comparingByKey());
@@ -135,20 +159,25 @@ final class RateLimitSection {
         return rules.stream().map(Map.Entry::getValue).toList();
     }
 
+    private static Settings atAddresses(List<AddressRange> ranges) {
+        return Settings.NONE.with(Match.IP, ranges);
+    }
+
+    private static Settings ofClient(String name) {
+        return Settings.NONE.with(Match.CLIENT, new Glob(name));
+    }
+
     private List<Entry> entries() {
         List<Entry> entries = new ArrayList<>();
         section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE, entries));
         root.find(kind + "RateLimitPolicies").ifPresent(policies -> {
             Set<Settings> owners = new HashSet<>();
             for (JsonValue owner : policies.all(kind + "Rules")) {
-                Settings who = kind.equals("Ip")
-                        ? Settings.NONE.with(Match.IP, owner.require("Ip").as(RateLimitSection::ranges))
-                        : Settings.NONE.with(
-                                Match.CLIENT, new Glob(owner.require("ClientId").text()));
+                boolean byAddress = kind.equals("Ip");
+                JsonValue id = owner.require(byAddress ? "Ip" : "ClientId");
+                Settings who = byAddress ? atAddresses(id.as(RateLimitSection::ranges)) : ofClient(id.text());
                 // An address may be listed twice, once as IPv4 and once as IPv6.
-                if (kind.equals("Ip")
-                        && !owners.add(who)
-                        && owner.require("Ip").text().startsWith("::ffff:")) {
+                if (byAddress && !owners.add(who) && id.text().startsWith("::ffff:")) {
                     continue;
                 }
                 owner.all("Rules").forEach(rule -> add(rule, who, entries));
@@ -163,9 +192,8 @@ final class RateLimitSection {
         JsonValue endpoint = rule.require("Endpoint");
         JsonValue period = rule.require("Period");
         long nanos = period.as(text -> {
-            if (!text.matches("[\\d.]+[smhd]")) {
-                throw InputException.of("product.aspnetcoreratelimit.import.notPeriod", Words.quote(text));
-            }
+            boolean isPeriod = text.matches("[\\d.]+[smhd]");
+            InputException.check(isPeriod, "product.aspnetcoreratelimit.import.notPeriod", Words.quote(text));
             return Kinds.POSITIVE_DURATION.parse(text);
         });
         long limit = rule.require("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
@@ -195,8 +223,7 @@ final class RateLimitSection {
         }
         List<Settings> matches = new ArrayList<>();
         for (String pattern : read.map(RegexToGlobs.Result::patterns).orElse(List.of())) {
-            Matcher parts =
-                    Pattern.compile("(?:([a-z*]+):|(?=\\*))(/|[/*](?:.*[^/])?)").matcher(pattern);
+            Matcher parts = ENDPOINT.matcher(pattern);
             if (parts.matches()) {
                 matches.add(AppSettings.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
             } else {
@@ -208,9 +235,8 @@ final class RateLimitSection {
 
     private Rule rule(Entry entry, List<Settings> except) {
         Rule.Key owner = kind.equals("Ip") ? Rule.Key.IP : Rule.Key.CLIENT;
-        Settings rule = Rule.of(AppSettings.limiter(entry.limit, entry.nanos, entry.node.line()))
-                .settings()
-                .with(Rule.NAME, entry.node.require("Endpoint").text() + " per " + entry.period)
+        String name = entry.node.require("Endpoint").text() + " per " + entry.period;
+        Settings rule = AppSettings.rule(name, entry.limit, entry.nanos, entry.node.line())
                 .with(Rule.KEY, perEndpoint ? List.of(owner, Rule.Key.METHOD, Rule.Key.PATH) : List.of(owner))
                 .with(Rule.COST, 1L);
         Settings match = perEndpoint ? entry.match.with(Match.LOOSE_PATH, true) : entry.match;

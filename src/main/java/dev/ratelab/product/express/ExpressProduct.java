@@ -1,24 +1,44 @@
 package dev.ratelab.product.express;
 
+import dev.ratelab.export.ExportContext;
+import dev.ratelab.export.ExportedProgram;
+import dev.ratelab.export.NearestWindow;
+import dev.ratelab.export.NodeModule;
 import dev.ratelab.export.Target;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.Durations;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.product.Product;
-import dev.ratelab.text.Message;
 import java.util.List;
 
-/** The registry entry of express-rate-limit. */
-public final class ExpressProduct implements Product {
+/** Writes an express-rate-limit middleware for each rule. */
+public final class ExpressProduct implements Product, Target {
+    private static final String NAME = "express-rate-limit";
+
     @Override
     public List<LimiterAlias> aliases() {
-        return List.of(new LimiterAlias(
-                "express-rate-limit",
-                Message.of("product.express.alias.summary"),
-                LimiterAlias.firstRequestWindow(10, 10 * Durations.SECOND)));
+        return List.of(NodeModule.alias(NAME, "product.express.alias.summary"));
     }
 
     @Override
-    public List<Target> targets() {
-        return List.of(new ExpressTarget());
+    public About about() {
+        return new About(NAME, NAME, "rate-limits.mjs", "//", Feature.RECORDED, Feature.REFUND);
+    }
+
+    @Override
+    public String write(ExportContext context) {
+        ExportedProgram program = new ExportedProgram(context, "node-expressions");
+        for (Rule rule : NodeModule.rules(context)) {
+            NearestWindow window = NearestWindow.inPlaceOf(rule, false, context);
+            NodeModule.checkTimer(rule, window.lengthNanos());
+            context.modelWithoutCost(rule, window.spec());
+            program.add(rule)
+                    .put("windowMillis", window.lengthNanos() / Durations.MILLISECOND)
+                    .put("limit", window.limit())
+                    .put("refund", rule.refund())
+                    // The package puts the identifier between quotes without escaping it.
+                    .put("identifier", ExportContext.nameInHeaders(rule).replaceAll("[^ !#-\\[\\]-~]", "_"));
+        }
+        return program.render("express");
     }
 }

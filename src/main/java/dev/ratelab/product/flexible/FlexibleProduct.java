@@ -1,24 +1,51 @@
 package dev.ratelab.product.flexible;
 
+import static dev.ratelab.limiter.window.FixedWindow.BLOCK;
+
+import dev.ratelab.export.Escape;
+import dev.ratelab.export.ExportContext;
+import dev.ratelab.export.ExportedProgram;
+import dev.ratelab.export.NearestWindow;
+import dev.ratelab.export.NodeModule;
 import dev.ratelab.export.Target;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.product.Product;
-import dev.ratelab.text.Message;
 import java.util.List;
 
-/** The registry entry of rate-limiter-flexible. */
-public final class FlexibleProduct implements Product {
+/** Writes one Express middleware, with a {@code RateLimiterMemory} for each rule. */
+public final class FlexibleProduct implements Product, Target {
     @Override
     public List<LimiterAlias> aliases() {
-        return List.of(new LimiterAlias(
-                "rate-limiter-flexible",
-                Message.of("product.flexible.alias.summary"),
-                LimiterAlias.firstRequestWindow(10, 10 * Durations.SECOND)));
+        return List.of(NodeModule.alias("rate-limiter-flexible", "product.flexible.alias.summary"));
     }
 
     @Override
-    public List<Target> targets() {
-        return List.of(new FlexibleTarget());
+    public About about() {
+        return new About("rate-limiter-flexible", "rate-limiter-flexible", "rate-limits.cjs", "//", Feature.RECORDED);
+    }
+
+    @Override
+    public String write(ExportContext context) {
+        ExportedProgram program = new ExportedProgram(context, "node-expressions");
+        for (Rule rule : NodeModule.rules(context)) {
+            NearestWindow window = NearestWindow.inPlaceOf(rule, true, context);
+            long blockNanos = NearestWindow.roundUp(NearestWindow.blockNanos(rule), Durations.MILLISECOND, context);
+            Spec<Algorithm> limiter = window.spec();
+            context.model(
+                    rule,
+                    blockNanos == 0 ? limiter : limiter.with(limiter.settings().with(BLOCK, blockNanos)));
+            NodeModule.checkTimer(rule, Math.max(window.lengthNanos(), blockNanos));
+            program.add(rule)
+                    .put("limit", window.limit())
+                    .put("seconds", Escape.seconds(window.lengthNanos()))
+                    .put("wholeSeconds", Headers.seconds(window.lengthNanos()))
+                    .put("blockSeconds", blockNanos > 0 ? Escape.seconds(blockNanos) : false);
+        }
+        return program.render("flexible");
     }
 }

@@ -1,7 +1,7 @@
 package dev.ratelab.product.jmeter;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.StringReader;
@@ -33,7 +33,7 @@ record JMeterElement(
     private static final int DEEPEST = 100;
 
     /** The elements at the top of a plan. A document type is refused, so no entity is ever declared or fetched. */
-    static List<JMeterElement> parse(ConfigText config) {
+    static List<JMeterElement> parse(ImportContext config) {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
@@ -41,30 +41,22 @@ record JMeterElement(
             XMLStreamReader xml =
                     factory.createXMLStreamReader(new StringReader(config.text().stripLeading()));
             while (xml.next() != XMLStreamConstants.START_ELEMENT) {
-                if (xml.getEventType() == XMLStreamConstants.DTD) {
-                    throw line(xml, config).problem("product.jmeter.import.doctype");
-                }
+                line(xml, config).check(xml.getEventType() != XMLStreamConstants.DTD, "product.jmeter.import.doctype");
             }
-            if (!xml.getLocalName().equals("jmeterTestPlan")) {
-                throw line(xml, config).problem("product.jmeter.import.otherXml");
-            }
+            line(xml, config).check(xml.getLocalName().equals("jmeterTestPlan"), "product.jmeter.import.otherXml");
             return tree(xml, config, 0);
         } catch (XMLStreamException e) {
-            InputException problem = InputException.of(
-                    "product.jmeter.import.notXml",
-                    Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "")));
+            String cause = Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", ""));
             throw e.getLocation() == null
-                    ? problem
-                    : problem.at(config.line(e.getLocation().getLineNumber()).describe());
+                    ? InputException.of("product.jmeter.import.notXml", cause)
+                    : config.line(e.getLocation().getLineNumber()).problem("product.jmeter.import.notXml", cause);
         }
     }
 
     /** In the file, an element's children are in a hashTree that follows it. */
-    private static List<JMeterElement> tree(XMLStreamReader xml, ConfigText config, int depth)
+    private static List<JMeterElement> tree(XMLStreamReader xml, ImportContext config, int depth)
             throws XMLStreamException {
-        if (depth > DEEPEST) {
-            throw line(xml, config).problem("product.jmeter.import.tooDeep", DEEPEST);
-        }
+        line(xml, config).check(depth <= DEEPEST, "product.jmeter.import.tooDeep", DEEPEST);
         List<JMeterElement> elements = new ArrayList<>();
         List<JMeterElement> below = elements;
         while (xml.nextTag() == XMLStreamConstants.START_ELEMENT) {
@@ -83,34 +75,29 @@ record JMeterElement(
     }
 
     private static JMeterElement element(XMLStreamReader xml, ConfigLine line) throws XMLStreamException {
-        JMeterElement element = new JMeterElement(
-                xml.getLocalName(),
-                Objects.requireNonNullElse(xml.getAttributeValue(null, "testname"), xml.getLocalName()),
-                line,
-                new HashMap<>(),
-                new HashMap<>(),
-                new ArrayList<>());
+        String type = xml.getLocalName();
+        String name = Objects.requireNonNullElse(xml.getAttributeValue(null, "testname"), type);
+        Map<String, String> properties = new HashMap<>();
+        Map<String, String> variables = new HashMap<>();
         String argument = "";
         for (int open = 1; open > 0; ) {
-            int event = xml.next();
-            if (event == XMLStreamConstants.START_ELEMENT && xml.getLocalName().matches("(string|int|long|bool)Prop")) {
-                String name = String.valueOf(xml.getAttributeValue(null, "name"));
+            xml.next();
+            if (xml.isStartElement() && xml.getLocalName().matches("(string|int|long|bool)Prop")) {
+                String property = String.valueOf(xml.getAttributeValue(null, "name"));
                 String value = xml.getElementText().strip();
-                element.properties.putIfAbsent(name, value);
-                argument = name.equals("Argument.name") ? value : argument;
-                if (name.equals("Argument.value")) {
-                    element.variables.put(argument, value);
+                properties.putIfAbsent(property, value);
+                argument = property.equals("Argument.name") ? value : argument;
+                if (property.equals("Argument.value")) {
+                    variables.put(argument, value);
                 }
             } else {
-                open += event == XMLStreamConstants.START_ELEMENT
-                        ? 1
-                        : event == XMLStreamConstants.END_ELEMENT ? -1 : 0;
+                open += xml.isStartElement() ? 1 : xml.isEndElement() ? -1 : 0;
             }
         }
-        return element;
+        return new JMeterElement(type, name, line, properties, variables, new ArrayList<>());
     }
 
-    private static ConfigLine line(XMLStreamReader xml, ConfigText config) {
+    private static ConfigLine line(XMLStreamReader xml, ImportContext config) {
         return config.line(xml.getLocation().getLineNumber());
     }
 

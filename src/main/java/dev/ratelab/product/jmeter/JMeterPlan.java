@@ -1,6 +1,6 @@
 package dev.ratelab.product.jmeter;
 
-import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
@@ -24,7 +24,6 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads a JMeter plan's thread groups into traffic. */
 final class JMeterPlan {
@@ -33,7 +32,6 @@ final class JMeterPlan {
 
     private static final Kind<Double> NUMBER = new Kind.Decimal(-1, (double) InputLimits.GENERATED_REQUESTS);
 
-    private final ConfigText config;
     private final Map<String, String> variables = new HashMap<>();
 
     /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
@@ -42,25 +40,24 @@ final class JMeterPlan {
     /** What an element inherits from its parents: the timers' pause, and the path of the HTTP Request Defaults. */
     private record Inherited(long pauseNanos, String path) {}
 
-    JMeterPlan(ConfigText config) {
-        this.config = config;
+    static void read(ImportContext config) {
+        JMeterPlan reader = new JMeterPlan();
+        JMeterElement.parse(config).forEach(reader::addGroups);
     }
 
-    void read() {
-        for (JMeterElement plan : JMeterElement.parse(config)) {
-            plan.flattened()
-                    .filter(element -> element.type().matches("TestPlan|Arguments"))
-                    .forEach(element -> variables.putAll(element.variables()));
-            if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
-                plan.line().note("product.jmeter.import.serialGroups");
-            }
-            Inherited inherited = inheritedFrom(plan, new Inherited(0, ""));
-            for (JMeterElement group : plan.children()) {
-                if (group.type().equals("ThreadGroup")) {
-                    add(group, inherited);
-                } else if (group.type().endsWith("ThreadGroup")) {
-                    leaveOut(group);
-                }
+    private void addGroups(JMeterElement plan) {
+        plan.flattened()
+                .filter(element -> element.type().matches("TestPlan|Arguments"))
+                .forEach(element -> variables.putAll(element.variables()));
+        if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
+            plan.line().note("product.jmeter.import.serialGroups");
+        }
+        Inherited inherited = inheritedFrom(plan, new Inherited(0, ""));
+        for (JMeterElement group : plan.children()) {
+            if (group.type().equals("ThreadGroup")) {
+                add(group, inherited);
+            } else if (group.type().endsWith("ThreadGroup")) {
+                leaveOut(group);
             }
         }
     }
@@ -98,44 +95,40 @@ final class JMeterPlan {
             group.line().note("product.jmeter.import.randomOrder");
         }
         String until = (delay + duration) + "s";
-        config.result().add(group.line().within(group.name(), () -> {
+        Settings source = group.line().within(group.name(), () -> {
             Settings pattern = Settings.NONE
                     .withText(Threads.THREADS, Long.toString(threads))
                     .withText(Threads.RAMP_UP, rampUp + "s")
                     .withText(Users.THINK, thinkNanos + "ns")
                     .withText(Threads.LOOPS, loops < 0 ? "" : Long.toString(ExactMath.mulDiv(loops, perLoop, 1)));
-            return new Source(Settings.NONE
-                    .with(Source.NAME, group.name().isBlank() ? "JMeter" : group.name())
+            return Settings.NONE
                     .with(Source.PATTERN, new Spec<>(new Threads(), pattern))
                     .withText(Source.FROM, delay > 0 ? delay + "s" : "")
                     .withText(Source.UNTIL, until)
-                    .with(Source.ENDPOINTS, mix(samples, perLoop)));
-        }));
+                    .with(Source.ENDPOINTS, mix(samples, perLoop));
+        });
+        group.line().config().addSource(group.name().isBlank() ? "JMeter" : group.name(), source);
     }
 
     private static List<Weighted<Endpoint>> mix(List<Sample> samples, long perLoop) {
         Map<Endpoint, Long> times = new LinkedHashMap<>();
         samples.forEach(sample -> times.merge(sample.endpoint, sample.times, Long::sum));
         boolean even = Set.copyOf(times.values()).size() == 1;
-        return times.entrySet().stream()
-                .map(entry -> new Weighted<>(
-                        entry.getKey(),
-                        even
-                                ? OptionalDouble.empty()
-                                : OptionalDouble.of(Math.round(1e6 * entry.getValue() / perLoop) / 1e6)))
-                .toList();
+        List<Weighted<Endpoint>> mix = new ArrayList<>();
+        times.forEach((endpoint, count) -> {
+            double share = Math.round(1e6 * count / perLoop) / 1e6;
+            mix.add(new Weighted<>(endpoint, even ? OptionalDouble.empty() : OptionalDouble.of(share)));
+        });
+        return mix;
     }
 
     /** Timers and defaults hold for every request below their parent. */
     private Inherited inheritedFrom(JMeterElement parent, Inherited outer) {
-        String path = Stream.concat(
-                        Stream.of(parent),
-                        parent.children().stream().filter(child -> child.type().equals("ConfigTestElement")))
-                .map(element -> value(element, "HTTPSampler.path"))
-                .filter(given -> !given.isEmpty())
-                .findFirst()
-                .orElse(outer.path);
-        return new Inherited(outer.pauseNanos + pauseNanos(parent), path);
+        String path = value(parent, "HTTPSampler.path");
+        for (JMeterElement child : parent.children()) {
+            path = path.isEmpty() && child.type().equals("ConfigTestElement") ? value(child, "HTTPSampler.path") : path;
+        }
+        return new Inherited(outer.pauseNanos + pauseNanos(parent), path.isEmpty() ? outer.path : path);
     }
 
     private void collect(JMeterElement parent, long times, Inherited outer, List<Sample> into) {
@@ -162,10 +155,10 @@ final class JMeterPlan {
         for (JMeterElement timer : parent.children()) {
             if (timer.type().matches("(Constant|(Uniform|Gaussian|Poisson)Random)Timer")) {
                 long range = number(timer, "RandomTimer.range", 0);
-                millis += number(timer, "ConstantTimer.delay", 0)
-                        + (timer.type().startsWith("Uniform")
-                                ? range / 2
-                                : timer.type().startsWith("Poisson") ? range : 0);
+                long mean = timer.type().startsWith("Uniform")
+                        ? range / 2
+                        : timer.type().startsWith("Poisson") ? range : 0;
+                millis += number(timer, "ConstantTimer.delay", 0) + mean;
                 if (range > 0) {
                     timer.line().note("product.jmeter.import.meanPause");
                 }
@@ -201,8 +194,9 @@ final class JMeterPlan {
         String text = value(element, property);
         if (text.contains("${")) {
             element.line().note("product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
+            return byDefault;
         }
-        return text.isEmpty() || text.contains("${")
+        return text.isEmpty()
                 ? byDefault
                 : element.line().within(property, () -> NUMBER.parse(text).longValue());
     }

@@ -10,9 +10,7 @@ import java.util.stream.Stream;
 record Directive(String name, List<String> arguments, List<Directive> block, ConfigLine line) {
 
     String argument(int index) {
-        if (index >= arguments.size()) {
-            throw line.problem("product.nginx.import.needsArguments", Words.printable(name));
-        }
+        line.check(index < arguments.size(), "product.nginx.import.needsArguments", Words.printable(name));
         return arguments.get(index);
     }
 
@@ -22,6 +20,10 @@ record Directive(String name, List<String> arguments, List<Directive> block, Con
                 .filter(argument -> argument.startsWith(option + "="))
                 .map(argument -> argument.substring(option.length() + 1))
                 .findFirst();
+    }
+
+    void note(String key, Object... values) {
+        line.note(key, values);
     }
 
     static List<Directive> named(List<Directive> block, String name) {

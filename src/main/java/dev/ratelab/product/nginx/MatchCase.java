@@ -2,15 +2,15 @@ package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.MatchOverlap;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.importing.MatchOverlap.Intersection;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One case of a value that depends on the request, as a {@code map} or a set of locations gives it. In a list of cases,
@@ -39,26 +39,23 @@ record MatchCase(Settings match, String value) {
                 }
             }
         }
-        if (list.size() > MOST) {
-            throw line.problem("product.nginx.import.tooManyConditions", Numbers.grouped(MOST));
-        }
+        line.check(list.size() <= MOST, "product.nginx.import.tooManyConditions", MOST);
         return List.copyOf(list);
     }
 
     /** The matches for the requests that fit both of two matches, with a note if they are not exact. */
     static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line) {
-        Optional<MatchOverlap.Intersection> both = MatchOverlap.intersect(outer, inner);
-        if (both.isEmpty()) {
+        Intersection both = MatchOverlap.intersect(outer, inner).orElse(null);
+        if (both == null) {
             line.note("product.nginx.import.tooManyOverlaps");
-        } else if (!both.get().exact()) {
-            line.note(
-                    inner.get(Match.LOOSE_PATH)
-                            ? "product.nginx.import.bothIgnoreCase"
-                            : "product.nginx.import.neitherIgnoresCase",
-                    outer.text(Match.PATH),
-                    inner.text(Match.PATH));
+            return List.of();
         }
-        return both.map(MatchOverlap.Intersection::matches).orElse(List.of());
+        if (!both.exact()) {
+            boolean loose = inner.get(Match.LOOSE_PATH);
+            String key = loose ? "product.nginx.import.bothIgnoreCase" : "product.nginx.import.neitherIgnoresCase";
+            line.note(key, outer.text(Match.PATH), inner.text(Match.PATH));
+        }
+        return both.matches();
     }
 
     /** Replaces each case by the cases that its value leads to. */
@@ -68,6 +65,11 @@ record MatchCase(Settings match, String value) {
             result = choose(list.get(i).match, next.apply(list.get(i).value), result, line);
         }
         return result;
+    }
+
+    /** Where the value is a zone's key: whether it is empty, so that nginx does not limit the request. */
+    boolean exempts() {
+        return value.isEmpty();
     }
 
     /** Whether putting this first would give some request another value. */
@@ -88,22 +90,18 @@ record MatchCase(Settings match, String value) {
         List<MatchCase> steps = new ArrayList<>(list);
         MatchCase last = steps.remove(steps.size() - 1);
         Settings scoped = rule;
-        if (last.value.isEmpty()) {
-            while (!steps.isEmpty() && steps.get(steps.size() - 1).value.isEmpty()) {
+        if (last.exempts()) {
+            while (!steps.isEmpty() && steps.get(steps.size() - 1).exempts()) {
                 steps.remove(steps.size() - 1);
             }
-            if (steps.stream().filter(step -> !step.value.isEmpty()).count() == 1) {
+            if (steps.stream().filter(step -> !step.exempts()).count() == 1) {
                 scoped = rule.with(Rule.MATCH, steps.remove(steps.size() - 1).match);
             } else {
                 steps.add(new MatchCase(Settings.NONE.with(Match.PATH, new Glob("*")), ""));
             }
         }
-        return steps.isEmpty()
-                ? scoped
-                : scoped.with(
-                        Rule.EXCEPT,
-                        steps.stream()
-                                .map(step -> step.value.isEmpty() ? step.match : step.match.with(Match.KEEP, true))
-                                .toList());
+        Stream<Settings> except =
+                steps.stream().map(step -> step.exempts() ? step.match : step.match.with(Match.KEEP, true));
+        return steps.isEmpty() ? scoped : scoped.with(Rule.EXCEPT, except.toList());
     }
 }

@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -14,22 +14,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the files of an {@code include}. It looks only below the config's own folder, which stands in for /etc/nginx. */
+/** Reads the files of an {@code include}, but only below the config's own folder, which stands in for /etc/nginx. */
 final class NginxIncludes {
     private static final int MOST_FILES = 2000;
     private static final Pattern STOCK =
             Pattern.compile(".*(mime\\.types|_params|fastcgi\\.conf|modules(-enabled)?/\\*\\.conf)");
 
-    private final ConfigText config;
+    private final ImportContext config;
     private final Optional<Path> folder;
     private final List<Path> named = new ArrayList<>();
     private int files;
     private long characters;
 
-    NginxIncludes(ConfigText config) {
+    NginxIncludes(ImportContext config) {
         this.config = config;
         folder = config.file().map(file -> file.toAbsolutePath().normalize().getParent());
     }
@@ -40,14 +41,14 @@ final class NginxIncludes {
     }
 
     ConfigLine line(String file, int number) {
-        return new ConfigLine(file, number, config.result());
+        return new ConfigLine(file, number, config);
     }
 
     /** The files that a config's includes name, as far as it can be read. */
     static List<Path> namedBy(Path file) {
         List<Path> named = List.of();
         try {
-            NginxIncludes includes = new NginxIncludes(new ConfigText(Disk.readText(file), Optional.of(file)));
+            NginxIncludes includes = new NginxIncludes(new ImportContext(Disk.readText(file), Optional.of(file)));
             named = includes.named;
             includes.readConfig();
         } catch (InputException e) {
@@ -58,28 +59,24 @@ final class NginxIncludes {
 
     List<Directive> read(Directive include, int depth) {
         String pattern = include.argument(0);
-        List<Path> found = folder.map(root -> find(root, pattern.replaceFirst("^(/usr/local)?/etc/nginx/", "")))
-                .orElse(List.of());
+        String relative = pattern.replaceFirst("^(/usr/local)?/etc/nginx/", "");
+        List<Path> found = folder.isPresent() ? find(folder.get(), relative) : List.of();
         named.addAll(found);
         if (STOCK.matcher(pattern).matches()) {
             return List.of();
         }
         if (found.isEmpty()) {
-            include.line().note("product.nginx.import.includeNotFound", pattern);
+            include.note("product.nginx.import.includeNotFound", pattern);
         }
         List<Directive> directives = new ArrayList<>();
         for (Path file : found) {
             String name = folder.orElseThrow().relativize(file).toString();
             String given = Disk.readText(file);
-            String text = InputException.within(name, () -> new ConfigText(given, Optional.empty()).text());
+            String text = InputException.within(name, () -> new ImportContext(given, Optional.empty()).text());
             characters += text.length();
-            if (++files > MOST_FILES || characters > InputLimits.SCENARIO_BYTES) {
-                throw include.line()
-                        .problem(
-                                "product.nginx.import.tooManyIncludes",
-                                Numbers.grouped(MOST_FILES),
-                                Numbers.bytes(InputLimits.SCENARIO_BYTES));
-            }
+            boolean fits = ++files <= MOST_FILES && characters <= InputLimits.SCENARIO_BYTES;
+            String mostBytes = Numbers.bytes(InputLimits.SCENARIO_BYTES);
+            include.line().check(fits, "product.nginx.import.tooManyIncludes", MOST_FILES, mostBytes);
             directives.addAll(new NginxSyntax(text, name, this).block(depth, false));
         }
         return directives;
@@ -92,13 +89,12 @@ final class NginxIncludes {
             if (!parent.startsWith(root) || !Files.isDirectory(parent)) {
                 return List.of();
             }
-            Glob name = new Glob(pattern.substring(slash));
+            Glob glob = new Glob(pattern.substring(slash));
+            Predicate<String> isWanted = name -> glob.matches(name) && !name.startsWith(".");
             try (Stream<Path> all = Files.list(parent)) {
-                return all.filter(file -> name.matches(file.getFileName().toString())
-                                && !file.getFileName().toString().startsWith(".")
-                                && Files.isRegularFile(file))
-                        .sorted()
-                        .toList();
+                Stream<Path> wanted =
+                        all.filter(file -> isWanted.test(file.getFileName().toString()));
+                return wanted.filter(Files::isRegularFile).sorted().toList();
             }
         } catch (IOException | InvalidPathException e) {
             return List.of();

@@ -4,7 +4,6 @@ import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.ExportIdentity;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.Glob;
@@ -33,13 +32,13 @@ final class NginxMaps {
     private static final int LONGEST_CHAIN = 90;
 
     /** One line of a block. A pattern that is hard to read names the template's section that has a comment on it. */
-    private record Line(String pattern, String value, Map<String, String> comment) {
+    record Line(String pattern, String value, Map<String, String> comment) {
         Line(String pattern, String value) {
             this(pattern, value, Map.of());
         }
     }
 
-    private record Block(String head, List<Line> lines, String otherwise) {}
+    record Block(String head, List<Line> lines, String otherwise) {}
 
     private final String prefix;
     private final ExportContext context;
@@ -55,23 +54,17 @@ final class NginxMaps {
         this.context = context;
     }
 
-    /** The blocks, for the template. */
-    List<?> blocks() {
-        return variables.keySet().stream()
-                .map(block -> Map.of("block", block, "variable", variables.getOrDefault(block, "")))
-                .toList();
+    /** The blocks and their variables, for the template. */
+    Set<Map.Entry<Block, String>> blocks() {
+        return variables.entrySet();
     }
 
     /** If a map has a regular expression, tells the user how a location can keep its own captures. */
     void noteCaptures() {
-        if (variables.keySet().stream()
-                .flatMap(block -> block.lines().stream())
-                .anyMatch(line -> line.pattern().startsWith("\"~"))) {
-            String mappedKeys = keys.stream()
-                    .filter(key -> key.contains(prefix))
-                    .map(key -> key.replace("\"", ""))
-                    .collect(Collectors.joining(" "));
-            context.note("product.nginx.export.captures", mappedKeys);
+        Stream<Line> lines = variables.keySet().stream().flatMap(block -> block.lines().stream());
+        if (lines.anyMatch(line -> line.pattern().startsWith("\"~"))) {
+            String mapped = keys.stream().filter(key -> key.contains(prefix)).collect(Collectors.joining(" "));
+            context.note("product.nginx.export.captures", mapped.replace("\"", ""));
         }
     }
 
@@ -88,9 +81,7 @@ final class NginxMaps {
         if (!context.allowedRanges().isEmpty()) {
             key = within(context.allowedRanges(), EMPTY, key);
         }
-        if (chainLengths.getOrDefault(key, 0) > LONGEST_CHAIN) {
-            throw InputException.of("product.nginx.export.tooManyConditions", ExportContext.label(rule));
-        }
+        ExportContext.refuseIf(chainLength(key) > LONGEST_CHAIN, "product.nginx.export.tooManyConditions", rule);
         keys.add(key);
         return key;
     }
@@ -123,14 +114,12 @@ final class NginxMaps {
     }
 
     private String keyParts(Rule rule) {
-        List<String> parts = rule.settings().get(Rule.KEY).stream()
-                .distinct()
-                .flatMap(key -> switch (key) {
-                    case CLIENT -> Stream.of(client());
-                    case IP -> Stream.of("$binary_remote_addr");
-                    case PATH -> Stream.of(path());
-                    case METHOD -> Stream.of("$request_method");
-                    case GLOBAL -> Stream.empty();
+        List<String> parts = ExportContext.keyParts(rule)
+                .map(key -> switch (key) {
+                    case CLIENT -> client();
+                    case IP -> "$binary_remote_addr";
+                    case PATH -> path();
+                    default -> "$request_method";
                 })
                 .toList();
         return parts.isEmpty() ? "everyone" : parts.size() == 1 ? parts.get(0) : '"' + String.join(" ", parts) + '"';
@@ -174,13 +163,10 @@ final class NginxMaps {
     /** A variable that takes its value from the first match whose path fits. */
     private String paths(List<Settings> matches, Function<Settings, String> value, String otherwise) {
         context.differs(When.RARELY, "product.nginx.export.pathSpelling");
-        String strictest = matches.stream()
-                .map(value)
-                .filter(key -> !key.equals(EMPTY))
-                .findFirst()
-                .orElse(otherwise);
-        List<Line> lines = new ArrayList<>(
-                List.of(new Line(quoted("~", RawPaths.HAS_DOTS), strictest, Map.of("dotSegments", ""))));
+        Stream<String> limited = matches.stream().map(value).filter(key -> !key.equals(EMPTY));
+        String strictest = limited.findFirst().orElse(otherwise);
+        List<Line> lines = new ArrayList<>();
+        lines.add(new Line(quoted("~", RawPaths.HAS_DOTS), strictest, Map.of("dotSegments", "")));
         for (Settings match : matches) {
             boolean loose = match.get(Match.LOOSE_PATH);
             Glob pattern = Match.pathPattern(match).orElseThrow();
@@ -211,14 +197,15 @@ final class NginxMaps {
     }
 
     private String block(String head, List<Line> lines, String otherwise) {
-        String variable = variables.computeIfAbsent(
-                new Block(head, lines.stream().distinct().toList(), otherwise),
-                unused -> prefix + (variables.size() + 1));
-        int longestInput = Stream.concat(Stream.of(otherwise), lines.stream().map(Line::value))
-                .mapToInt(value -> chainLengths.getOrDefault(value, 0))
-                .max()
-                .orElseThrow();
+        Block block = new Block(head, lines.stream().distinct().toList(), otherwise);
+        String variable = variables.computeIfAbsent(block, unused -> prefix + (variables.size() + 1));
+        int longestInput =
+                lines.stream().map(Line::value).map(this::chainLength).reduce(chainLength(otherwise), Math::max);
         chainLengths.put(variable, longestInput + 1);
         return variable;
+    }
+
+    private int chainLength(String value) {
+        return chainLengths.getOrDefault(value, 0);
     }
 }

@@ -23,20 +23,15 @@ final class NginxSyntax {
 
     List<Directive> block(int depth, boolean braced) {
         ConfigLine opened = here();
-        if (depth > DEEPEST) {
-            throw opened.problem("product.nginx.import.tooDeep", DEEPEST);
-        }
+        opened.check(depth <= DEEPEST, "product.nginx.import.tooDeep", DEEPEST);
         List<Directive> directives = new ArrayList<>();
         while (skipSpace() && text.charAt(at) != '}') {
             Directive directive = directive(depth);
-            directives.addAll(
-                    directive.name().equals("include") ? includes.read(directive, depth + 1) : List.of(directive));
+            boolean isInclude = directive.name().equals("include");
+            directives.addAll(isInclude ? includes.read(directive, depth + 1) : List.of(directive));
         }
-        if (braced == (at == text.length())) {
-            throw braced
-                    ? opened.problem("product.nginx.import.unclosedBlock")
-                    : here().problem("product.nginx.import.strayBrace");
-        }
+        opened.check(!braced || at < text.length(), "product.nginx.import.unclosedBlock");
+        here().check(braced || at == text.length(), "product.nginx.import.strayBrace");
         at++;
         return directives;
     }
@@ -47,20 +42,13 @@ final class NginxSyntax {
         while (skipSpace() && ";{}".indexOf(text.charAt(at)) < 0) {
             words.add(word());
         }
-        if (at == text.length() || text.charAt(at) == '}' || words.isEmpty()) {
-            throw words.isEmpty()
-                    ? start.problem("product.nginx.import.missingName")
-                    : start.problem("product.nginx.import.missingSemicolon", Words.quote(words.get(0)));
-        }
-        List<Directive> block = List.of();
-        if (next() == '{') {
-            if (words.get(0).endsWith("_lua_block")) {
-                skipCode();
-            } else {
-                block = block(depth + 1, true);
-            }
-        }
-        return new Directive(words.get(0), List.copyOf(words.subList(1, words.size())), block, start);
+        start.check(!words.isEmpty(), "product.nginx.import.missingName");
+        String name = words.remove(0);
+        char end = at < text.length() ? next() : '}';
+        start.check(end != '}', "product.nginx.import.missingSemicolon", Words.quote(name));
+        List<Directive> block =
+                end == ';' ? List.of() : name.endsWith("_lua_block") ? skipCode() : block(depth + 1, true);
+        return new Directive(name, List.copyOf(words), block, start);
     }
 
     private String word() {
@@ -84,17 +72,17 @@ final class NginxSyntax {
                 word.append(c);
             }
         }
-        if (quote != 0) {
-            throw start.problem("product.nginx.import.unclosedQuote");
-        }
+        start.check(quote == 0, "product.nginx.import.unclosedQuote");
         return word.toString();
     }
 
-    private void skipCode() {
+    /** A block of Lua holds no directives. */
+    private List<Directive> skipCode() {
         for (int open = 1; open > 0 && at < text.length(); ) {
             char c = next();
             open += c == '{' ? 1 : c == '}' ? -1 : 0;
         }
+        return List.of();
     }
 
     /** Skips spaces and comments, and says whether anything is left. */

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -70,14 +72,16 @@ final class NginxVariables {
         return "$http_" + header.lowerCase().replace('-', '_');
     }
 
+    private static Optional<HeaderName> header(String variable) {
+        return HeaderName.ofColumn(variable.substring(1));
+    }
+
     Settings identify() {
         return identify;
     }
 
     private void identifyClient(String variable, ConfigLine line) {
-        Optional<HeaderName> header = Optional.of(variable)
-                .filter(name -> name.startsWith("$http_"))
-                .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
+        Optional<HeaderName> header = variable.startsWith("$http_") ? header(variable) : Optional.empty();
         Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
         if (header.isEmpty()) {
             line.note("product.nginx.import.clientNotHeader", variable);
@@ -89,11 +93,8 @@ final class NginxVariables {
             identify = identify.with(Identify.CLIENT, new Identify.Client(header));
         }
         if (earlier.isPresent() && !earlier.equals(header)) {
-            line.note(
-                    "product.nginx.import.twoClientHeaders",
-                    variable,
-                    of(earlier.get()),
-                    identify.text(Identify.CLIENT));
+            String chosen = identify.text(Identify.CLIENT);
+            line.note("product.nginx.import.twoClientHeaders", variable, of(earlier.get()), chosen);
         }
     }
 
@@ -104,19 +105,16 @@ final class NginxVariables {
             if (block != null) {
                 String before = text.substring(0, variable.start());
                 List<MatchCase> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
-                return MatchCase.expand(
-                        valueOf("$" + variable.group(1), block),
-                        value -> MatchCase.expand(after, rest -> MatchCase.always(before + value + rest), line),
-                        line);
+                Function<String, List<MatchCase>> joined =
+                        value -> MatchCase.expand(after, rest -> MatchCase.always(before + value + rest), line);
+                return MatchCase.expand(valueOf("$" + variable.group(1), block), joined, line);
             }
         }
         return MatchCase.always(text);
     }
 
     private List<MatchCase> deeper(ConfigLine line, Supplier<List<MatchCase>> step) {
-        if (++depth > DEEPEST) {
-            throw line.problem("product.nginx.import.circularVariable", DEEPEST);
-        }
+        line.check(++depth <= DEEPEST, "product.nginx.import.circularVariable", DEEPEST);
         List<MatchCase> result = step.get();
         depth--;
         return result;
@@ -132,17 +130,15 @@ final class NginxVariables {
     }
 
     private static String byDefault(Directive block) {
-        return Directive.named(block.block(), "default").stream()
-                .map(entry -> entry.argument(0))
-                .findFirst()
-                .orElse("");
+        List<Directive> given = Directive.named(block.block(), "default");
+        return given.isEmpty() ? "" : given.get(0).argument(0);
     }
 
     private static List<Directive> entries(Directive block) {
-        return block.block().stream()
-                .filter(entry ->
-                        !entry.name().equals("default") && !entry.arguments().isEmpty())
-                .toList();
+        List<Directive> entries = new ArrayList<>(block.block());
+        entries.removeIf(
+                entry -> entry.name().equals("default") || entry.arguments().isEmpty());
+        return entries;
     }
 
     private List<MatchCase> geo(Directive block) {
@@ -152,20 +148,18 @@ final class NginxVariables {
             try {
                 ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
             } catch (InputException e) {
-                entry.line().note("product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
+                entry.note("product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
             }
         }
         ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));
         List<MatchCase> list = MatchCase.always(byDefault(block));
         for (int from = 0, to = 0; from < ranges.size(); from = to) {
-            while (to < ranges.size()
-                    && ranges.get(to).getValue().equals(ranges.get(from).getValue())) {
-                to++;
+            String value = ranges.get(from).getValue();
+            List<AddressRange> run = new ArrayList<>();
+            while (to < ranges.size() && ranges.get(to).getValue().equals(value)) {
+                run.add(ranges.get(to++).getKey());
             }
-            Settings match = Settings.NONE.with(
-                    Match.IP,
-                    ranges.subList(from, to).stream().map(Map.Entry::getKey).toList());
-            list = MatchCase.choose(match, MatchCase.always(ranges.get(from).getValue()), list, block.line());
+            list = MatchCase.choose(Settings.NONE.with(Match.IP, run), MatchCase.always(value), list, block.line());
         }
         return list;
     }
@@ -178,21 +172,16 @@ final class NginxVariables {
         List<Directive> entries = entries(block);
         String byDefault = byDefault(block);
         if (!source.contains("$")) {
-            return evaluate(
-                    entries.stream()
-                            .filter(entry -> entry.name().equalsIgnoreCase(source))
-                            .map(entry -> entry.argument(0))
-                            .findFirst()
-                            .orElse(byDefault),
-                    block.line());
+            entries.removeIf(entry -> !entry.name().equalsIgnoreCase(source));
+            return evaluate(entries.isEmpty() ? byDefault : entries.get(0).argument(0), block.line());
         }
-        boolean addressAsFallback = byDefault.equals(source)
-                && entries.stream().anyMatch(entry -> entry.name().isEmpty())
-                && entries.stream()
-                        .allMatch(entry -> entry.name().isEmpty()
-                                ? entry.argument(0).matches(ADDRESS)
-                                : entry.argument(0).endsWith(source));
-        if (addressAsFallback) {
+        Predicate<Directive> isForEmpty = entry -> entry.name().isEmpty();
+        Predicate<Directive> keepsSource = entry -> isForEmpty.test(entry)
+                ? entry.argument(0).matches(ADDRESS)
+                : entry.argument(0).endsWith(source);
+        if (byDefault.equals(source)
+                && entries.stream().anyMatch(isForEmpty)
+                && entries.stream().allMatch(keepsSource)) {
             withFallback.add(source);
             return MatchCase.always(source);
         }
@@ -200,11 +189,10 @@ final class NginxVariables {
             return MatchCase.always("$uri");
         }
         // nginx tries plain strings before expressions. The list is built from its end, so the order is reversed.
-        List<Directive> ordered = new ArrayList<>(entries);
-        ordered.sort(Comparator.comparing(entry -> entry.name().startsWith("~")));
-        Collections.reverse(ordered);
+        entries.sort(Comparator.comparing(entry -> entry.name().startsWith("~")));
+        Collections.reverse(entries);
         List<MatchCase> list = evaluate(byDefault, block.line());
-        for (Directive entry : ordered) {
+        for (Directive entry : entries) {
             for (Settings match : matches(source, entry)) {
                 list = MatchCase.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line());
             }
@@ -214,12 +202,11 @@ final class NginxVariables {
 
     private List<Settings> matches(String source, Directive entry) {
         String pattern = entry.name();
-        Optional<Rule.Key> part =
-                part(source).or(() -> Optional.of(Rule.Key.CLIENT).filter(unused -> withFallback.contains(source)));
+        boolean hasFallback = withFallback.contains(source);
+        Optional<Rule.Key> part = hasFallback && part(source).isEmpty() ? Optional.of(Rule.Key.CLIENT) : part(source);
         if (source.matches(TIER)) {
-            HeaderName.ofColumn(source.substring(1))
-                    .ifPresent(header -> identify = identify.with(Identify.TIER, header));
-        } else if (part(source).equals(Optional.of(Rule.Key.CLIENT)) || withFallback.contains(source)) {
+            header(source).ifPresent(header -> identify = identify.with(Identify.TIER, header));
+        } else if (hasFallback || part.equals(Optional.of(Rule.Key.CLIENT))) {
             identifyClient(source, entry.line());
         }
         // Normalised paths have no dot segments, and a request without a tier is handled by the policy's identify.
@@ -231,7 +218,7 @@ final class NginxVariables {
             return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
         }
         if (field.isEmpty() || pattern.isEmpty()) {
-            entry.line().note("product.nginx.import.unknownCondition", source, Words.quote(pattern));
+            entry.note("product.nginx.import.unknownCondition", source, Words.quote(pattern));
             return List.of();
         }
         String regex = pattern.startsWith("~")

@@ -1,13 +1,16 @@
 package dev.ratelab.product.nginx;
 
+import dev.ratelab.export.Escape;
 import dev.ratelab.policy.Glob;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Regular expressions for nginx's {@code $request_uri}, which is the only form of the path that no {@code rewrite}
@@ -31,6 +34,7 @@ public final class RawPaths {
 
     private static final String END = "(?:[?#]|$)";
     private static final String SLASH = "(?:/|%2[fF])";
+    private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%");
     private static final String STAR = "[^?#]*";
 
     /** Keeps a star from ending inside an escape, whose digits would then be taken for letters. */
@@ -66,19 +70,15 @@ public final class RawPaths {
     }
 
     private static String spellings(String letter, boolean loose) {
-        return Stream.of(letter, loose ? letter.toUpperCase(Locale.ROOT) : letter)
-                .distinct()
-                .map(each ->
-                        inEitherCase(HexFormat.of().withPrefix("%").formatHex(each.getBytes(StandardCharsets.UTF_8))))
-                .collect(Collectors.joining(
-                        "|", "(?:" + letter.replaceAll("[\\\\.^$|?*+()\\[\\]{}]", "\\\\$0") + "|", ")"));
+        Set<String> forms = new LinkedHashSet<>(List.of(letter, loose ? letter.toUpperCase(Locale.ROOT) : letter));
+        StringJoiner choices = new StringJoiner("|", "(?:", ")").add(Escape.regex(letter));
+        forms.forEach(form -> choices.add(inEitherCase(ESCAPES.formatHex(form.getBytes(StandardCharsets.UTF_8)))));
+        return choices.toString();
     }
 
     private static String inEitherCase(String hex) {
-        return Pattern.compile("(?i)[a-f]")
-                .matcher(hex)
-                .replaceAll(digit -> "[" + digit.group().toLowerCase(Locale.ROOT)
-                        + digit.group().toUpperCase(Locale.ROOT) + "]");
+        Matcher letters = Pattern.compile("[a-f]").matcher(hex.toLowerCase(Locale.ROOT));
+        return letters.replaceAll(letter -> "[$0" + letter.group().toUpperCase(Locale.ROOT) + "]");
     }
 
     /** The same expression for a normalised path, if {@link #regex} wrote it. Any other stays as it is. */
@@ -86,9 +86,8 @@ public final class RawPaths {
         if (!regex.endsWith(END)) {
             return regex;
         }
-        String plain = SPELLINGS
-                .matcher(regex.substring(0, regex.length() - END.length()))
-                .replaceAll("$1");
+        String withoutEnd = regex.substring(0, regex.length() - END.length());
+        String plain = SPELLINGS.matcher(withoutEnd).replaceAll("$1");
         return plain.replace(OUTSIDE_ESCAPE, "").replace(STAR, "[\\s\\S]*").replaceAll("\\[[a-f]([A-F])]", "$1") + "$";
     }
 }

@@ -6,53 +6,56 @@ import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Moves the addresses and names that every rule exempts out of the rules' exceptions and into the policy's allowlist. */
+/** Moves the addresses and names that every rule exempts out of the rules' exceptions and into the allowlist. */
 final class SharedExemptions {
     private SharedExemptions() {}
 
-    /** Each rule comes with the list that says where it applies: wherever the value is not empty. */
+    /** Each rule comes with the cases that say where it applies. */
     static Policy moveToAllowlist(Settings policy, Map<Settings, List<MatchCase>> rules) {
-        List<Settings> everywhere = rules.values().stream()
-                .flatMap(List::stream)
-                .map(MatchCase::match)
-                .filter(match -> match.given().size() == 1
-                        && (match.has(Match.IP) || MatchOverlap.acceptsOneValue(match, Match.CLIENT)))
-                .distinct()
-                .filter(who -> rules.values().stream().allMatch(list -> exempts(list, who)))
-                .toList();
-        List<AllowlistEntry> allowed = everywhere.stream()
-                .flatMap(who -> who.has(Match.IP)
-                        ? who.get(Match.IP).stream()
-                                .map(range -> new AllowlistEntry(range.toString(), Optional.of(range)))
-                        : Stream.of(new AllowlistEntry(who.get(Match.CLIENT).text(), Optional.empty())))
-                .toList();
-        Predicate<MatchCase> stillNeeded =
+        Set<Settings> everywhere = new LinkedHashSet<>();
+        rules.values().forEach(cases -> cases.forEach(step -> everywhere.add(step.match())));
+        everywhere.removeIf(
+                who -> !namesCallers(who) || !rules.values().stream().allMatch(list -> exempts(list, who)));
+        List<AllowlistEntry> allowed = new ArrayList<>();
+        for (Settings who : everywhere) {
+            who.find(Match.CLIENT).ifPresent(name -> allowed.add(new AllowlistEntry(name.text(), Optional.empty())));
+            who.find(Match.IP)
+                    .orElse(List.of())
+                    .forEach(ip -> allowed.add(new AllowlistEntry(ip.toString(), Optional.of(ip))));
+        }
+        Predicate<MatchCase> needed =
                 step -> everywhere.stream().noneMatch(who -> MatchOverlap.covers(who, step.match()));
-        return new Policy(allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed))
-                .withRules(rules.entrySet().stream()
-                        .map(rule -> new Rule(MatchCase.scope(
-                                rule.getKey(),
-                                rule.getValue().stream().filter(stillNeeded).toList())))
-                        .toList());
+        List<Rule> scoped = new ArrayList<>();
+        rules.forEach((rule, cases) -> scoped.add(
+                new Rule(MatchCase.scope(rule, cases.stream().filter(needed).toList()))));
+        return new Policy(allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed)).withRules(scoped);
     }
 
-    /** Whether each step that applies the rule to these clients has one before it that exempts them. */
-    private static boolean exempts(List<MatchCase> list, Settings who) {
-        return IntStream.range(0, list.size())
-                .filter(i -> !list.get(i).value().isEmpty()
-                        && !MatchOverlap.disjoint(list.get(i).match(), who))
-                .allMatch(i -> MatchOverlap.intersect(list.get(i).match(), who)
-                        .filter(both -> both.matches().stream()
-                                .allMatch(match -> list.subList(0, i).stream()
-                                        .anyMatch(step ->
-                                                step.value().isEmpty() && MatchOverlap.covers(step.match(), match))))
-                        .isPresent());
+    private static boolean namesCallers(Settings match) {
+        return match.given().size() == 1 && (match.has(Match.IP) || MatchOverlap.acceptsOneValue(match, Match.CLIENT));
+    }
+
+    /** Whether each case that applies the rule to these callers has one before it that exempts them. */
+    private static boolean exempts(List<MatchCase> cases, Settings who) {
+        List<Settings> exempted = new ArrayList<>();
+        Predicate<Settings> isExempt = match -> exempted.stream().anyMatch(wide -> MatchOverlap.covers(wide, match));
+        for (MatchCase step : cases) {
+            if (step.exempts()) {
+                exempted.add(step.match());
+            } else if (MatchOverlap.intersect(step.match(), who)
+                    .filter(both -> both.matches().stream().allMatch(isExempt))
+                    .isEmpty()) {
+                return false;
+            }
+        }
+        return true;
     }
 }

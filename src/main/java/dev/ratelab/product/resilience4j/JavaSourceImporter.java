@@ -1,15 +1,18 @@
 package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.importing.Importer;
+import dev.ratelab.io.Json;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
+import dev.ratelab.scenario.SettingsJson;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,23 +21,52 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
-/** Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy. */
-final class JavaSourceImporter implements Importer {
+/**
+ * Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy.
+ * Resilience4j has no settings for which requests a limiter meets and how they are keyed. An export writes those in a
+ * <em>scope comment</em> above the chain, and they are read back from there.
+ */
+final class JavaSourceImporter {
+    private static final String MARK = "// scope: ";
+    private static final Section SCOPE = Section.of(
+            "policy.fields.ruleNoun",
+            Rule.NAME,
+            Rule.MATCH,
+            Rule.EXCEPT,
+            Rule.KEY,
+            Rule.IPV6_PREFIX,
+            Rule.COST,
+            Policy.ALLOW,
+            Policy.IDENTIFY);
     private static final String START = "RateLimiterConfig.custom()";
     private static final Pattern CALL = Pattern.compile("\\G\\s*\\.(\\w+)\\(((?:[^()]|\\([^()]{0,200}\\)){0,200})\\)");
     private static final Pattern DURATION = Pattern.compile("Duration\\.of(\\w+)\\(([\\d_]+)L?\\)");
-    private static final Pattern LANDMARK = Pattern.compile("(?m)^[ \t]*" + Pattern.quote(ScopeComment.MARK)
-            + "(.*)|\"(?:[^\"\\\\\n]++|\\\\.)*+\"|//.*|" + Pattern.quote(START));
+    private static final Pattern LANDMARK = Pattern.compile(
+            "(?m)^[ \t]*" + Pattern.quote(MARK) + "(.*)|\"(?:[^\"\\\\\n]++|\\\\.)*+\"|//.*|" + Pattern.quote(START));
 
-    @Override
-    public About about() {
-        return new About(
-                Message.of("product.resilience4j.import.codeTitle"), Syntax.SOURCE_CODE, ".*\\.java", List.of(START));
+    private JavaSourceImporter() {}
+
+    static Importer create() {
+        String title = "product.resilience4j.import.codeTitle";
+        return new Importer(title, Importer.Syntax.SOURCE_CODE, ".*\\.java", JavaSourceImporter::read, START);
     }
 
-    @Override
-    public void read(ConfigText config) {
+    static String scopeComment(Rule rule, Policy policy) {
+        Settings scope =
+                withPolicyFields(rule.settings().with(Rule.KEY, rule.settings().get(Rule.KEY)), policy.settings());
+        String json = SettingsJson.write(scope, SCOPE.fields(), Json.object()).toString();
+        return MARK + JavaUnicodeEscaper.above('~').translate(json);
+    }
+
+    /** Copies the fields that belong to the whole policy, which every scope repeats. */
+    private static Settings withPolicyFields(Settings into, Settings from) {
+        Settings allowing = from.has(Policy.ALLOW) ? into.withValueFrom(from, Policy.ALLOW) : into;
+        return from.has(Policy.IDENTIFY) ? allowing.withValueFrom(from, Policy.IDENTIFY) : allowing;
+    }
+
+    private static void read(ImportContext config) {
         String text = config.text();
         List<Rule> rules = new ArrayList<>();
         Settings policy = Settings.NONE.with(Policy.NAME, "Resilience4j").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
@@ -44,22 +76,21 @@ final class JavaSourceImporter implements Importer {
         for (Matcher found = LANDMARK.matcher(text); found.find(); counted = found.start()) {
             number += StringUtils.countMatches(text.substring(counted, found.start()), '\n');
             ConfigLine line = config.line(number);
-            String json = found.group(1);
-            if (json != null) {
-                scope = Optional.of(line.within("scope", () -> ScopeComment.read(json)));
-                policy = ScopeComment.withPolicyFields(policy, scope.get());
+            if (found.group(1) != null) {
+                byte[] json = found.group(1).getBytes(StandardCharsets.UTF_8);
+                scope = Optional.of(line.within("scope", () -> SettingsJson.read(Json.parse(json), SCOPE, "")));
+                policy = withPolicyFields(policy, scope.get());
             } else if (found.group().equals(START)) {
                 if (scope.isEmpty()) {
                     line.note("product.resilience4j.import.assumedScope");
                 }
-                Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
-                        .without(Policy.ALLOW)
-                        .without(Policy.IDENTIFY);
-                rules.add(new Rule(rule).with(limiter(CALL.matcher(text).region(found.end(), text.length()), line)));
+                Settings given = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)));
+                Rule rule = new Rule(given.without(Policy.ALLOW).without(Policy.IDENTIFY));
+                rules.add(rule.with(limiter(CALL.matcher(text).region(found.end(), text.length()), line)));
                 scope = Optional.empty();
             }
         }
-        config.result().add(new Policy(policy).withRules(rules));
+        config.add(new Policy(policy).withRules(rules));
     }
 
     private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line) {
@@ -74,13 +105,11 @@ final class JavaSourceImporter implements Importer {
             if (argument == null) {
                 SpringSettings.noteDefault(param, line);
             } else {
-                String text = argument.equals("Duration.ZERO")
-                        ? "0"
-                        : DURATION.matcher(argument).replaceFirst("$2 $1");
-                settings = line.set(param.name(), settings, param, text);
+                String text = DURATION.matcher(argument).replaceFirst("$2 $1");
+                settings = line.set(param.name(), settings, param, text.equals("Duration.ZERO") ? "0" : text);
             }
         }
-        given.keySet().forEach(name -> line.leaveOut(name));
+        given.keySet().forEach(line::leaveOut);
         return new Spec<>(new Resilience4j(), settings);
     }
 }

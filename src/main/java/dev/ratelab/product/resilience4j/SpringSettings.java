@@ -1,7 +1,7 @@
 package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ImportBuilder;
+import dev.ratelab.importing.ImportContext;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
@@ -9,6 +9,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,13 +29,9 @@ final class SpringSettings {
             Pattern.compile("[^.]+\\.[^.]+\\.(instances|backends|configs)\\.(.+)\\.([^.]+)");
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^:}]+:(.*)}");
-    private static final Set<String> HARMLESS = Set.of(
-            "baseconfig",
-            "registerhealthindicator",
-            "allowhealthindicatortofail",
-            "subscribeforevents",
-            "eventconsumerbuffersize",
-            "writablestacktraceenabled");
+    private static final String HARMLESS = "baseconfig|registerhealthindicator|allowhealthindicatortofail"
+            + "|subscribeforevents|eventconsumerbuffersize|writablestacktraceenabled";
+    private static final String PROFILE = "spring\\.(config\\.activate\\.onprofile|profiles)";
 
     /** What Resilience4j uses where nothing is set. */
     static final Settings DEFAULTS = Settings.NONE
@@ -48,8 +45,8 @@ final class SpringSettings {
     record Value(String key, String text, ConfigLine line) {}
 
     /** Call this after the last document. */
-    void addPolicies(ImportBuilder result) {
-        instances.forEach((name, own) -> result.add(policy(name, own)));
+    void addPolicies(ImportContext config) {
+        instances.forEach((name, own) -> config.add(policy(name, own)));
     }
 
     /** Spring takes limit-for-period and limitForPeriod as one name. */
@@ -59,11 +56,10 @@ final class SpringSettings {
 
     /** A file may hold several documents, each for one of Spring's profiles. */
     void readDocument(List<Value> document) {
-        List<Value> own = document.stream()
-                .filter(value -> relaxed(value.key).startsWith(PREFIX))
-                .toList();
+        List<Value> own = new ArrayList<>(document);
+        own.removeIf(value -> !relaxed(value.key).startsWith(PREFIX));
         Optional<Value> profile = document.stream()
-                .filter(value -> relaxed(value.key).matches("spring\\.(config\\.activate\\.onprofile|profiles)"))
+                .filter(value -> relaxed(value.key).matches(PROFILE))
                 .findFirst();
         if (profile.isPresent() && !own.isEmpty() && !(instances.isEmpty() && configs.isEmpty())) {
             profile.get().line.note("product.resilience4j.import.otherProfile", Words.quote(profile.get().text));
@@ -77,9 +73,8 @@ final class SpringSettings {
                         .put(relaxed(parts.group(3)), value);
             }
             String name = relaxed(value.key.substring(value.key.lastIndexOf('.') + 1));
-            if (!parts.matches()
-                    || !(HARMLESS.contains(name)
-                            || DEFAULTS.given().keySet().stream().anyMatch(name::equalsIgnoreCase))) {
+            boolean isRead = DEFAULTS.given().keySet().stream().anyMatch(name::equalsIgnoreCase);
+            if (!parts.matches() || !(isRead || name.matches(HARMLESS))) {
                 value.line.leaveOut(value.key);
             }
         }

@@ -1,0 +1,113 @@
+package dev.ratelab.product.aspnet;
+
+import dev.ratelab.importing.AppSettings;
+import dev.ratelab.importing.ImportContext;
+import dev.ratelab.importing.JsonValue;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.policy.Alert;
+import dev.ratelab.policy.AllowlistEntry;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads a {@code RateLimiting} section of the kind that applications define for themselves. */
+final class RateLimitingSection {
+    static final String NAME = "RateLimiting";
+    private static final Pattern TIME_SPAN = Pattern.compile("(?:(\\d+)\\.)?(\\d+):(\\d+):([\\d.]+)");
+    private static final Pattern ENDPOINT = Pattern.compile("(?:([A-Za-z*]+)\\s*[: ]\\s*)?(\\S+)");
+
+    private RateLimitingSection() {}
+
+    static void read(ImportContext config) {
+        JsonValue section = config.json().require(NAME);
+        section.line().note("product.aspnet.import.assumedAlgorithm");
+        List<Rule> rules = new ArrayList<>();
+        for (JsonValue written : section.all("Rules")) {
+            JsonValue endpoint = written.require("Endpoint");
+            Settings match = endpoint.as(RateLimitingSection::match);
+            JsonValue limit = written.require("Limit");
+            Settings rule =
+                    rule(endpoint.text(), limit, written.find("Period").orElseGet(() -> section.require("Period")));
+            rules.add(new Rule(match.given().isEmpty() ? rule : rule.with(Rule.MATCH, match)));
+            written.noteUnreadFields();
+        }
+        section.find("DefaultLimit").ifPresent(limit -> {
+            Settings rule = rule("default", limit, section.require("Period"));
+            List<Settings> taken = rules.stream().map(Rule::match).distinct().toList();
+            if (taken.contains(Settings.NONE)) {
+                limit.line().note("product.aspnet.import.unusedDefault");
+            } else {
+                rules.add(new Rule(taken.isEmpty() ? rule : rule.with(Rule.EXCEPT, taken)));
+            }
+        });
+        Settings policy = Settings.NONE.with(Policy.NAME, NAME);
+        policy = section.flag("Enabled", true) ? policy : policy.with(Policy.ENABLED, false);
+        List<AllowlistEntry> allowed = new ArrayList<>();
+        section.all("ClientWhitelist").forEach(entry -> allowed.add(entry.as(AllowlistEntry::parse)));
+        policy = allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed);
+        List<Settings> alerts = alerts(section);
+        section.noteUnreadFields();
+        config.add(new Policy(alerts.isEmpty() ? policy : policy.with(Policy.ALERTS, alerts)).withRules(rules));
+    }
+
+    private static Settings rule(String name, JsonValue limit, JsonValue period) {
+        long count = limit.as(new Kind.Count(0, InputLimits.COUNT)::parse);
+        return AppSettings.rule(name, count, period.as(RateLimitingSection::period), limit.line());
+    }
+
+    /** Reads "*", "/api/*", "POST /login" or "post:/login". */
+    private static Settings match(String text) {
+        Matcher parts = ENDPOINT.matcher(text.strip());
+        InputException.check(parts.matches(), "product.aspnet.import.notEndpoint", Words.quote(text));
+        String method = Objects.requireNonNullElse(parts.group(1), "*");
+        String path = parts.group(2).replaceAll("\\{[^}]*}", "*");
+        return AppSettings.match(method, path.matches("[/*].*") ? path : "/" + path);
+    }
+
+    /** Reads 1m, a TimeSpan such as 00:01:00, or a number of seconds. */
+    private static long period(String text) {
+        Matcher span = TIME_SPAN.matcher(text.strip());
+        if (span.matches()) {
+            return Kinds.POSITIVE_DURATION.parse(
+                    span.replaceFirst((span.group(1) == null ? "0" : "$1") + "d$2h$3m$4s"));
+        }
+        return Kinds.POSITIVE_DURATION.parse(text.matches("[\\d.]+") ? text + "s" : text);
+    }
+
+    private static List<Settings> alerts(JsonValue section) {
+        long spanNanos = section.find("Period", RateLimitingSection::period).orElse(Durations.MINUTE);
+        Settings span = Settings.NONE.with(Alert.SPAN, spanNanos);
+        List<Settings> alerts = new ArrayList<>();
+        section.find("AlertThresholds").ifPresent(thresholds -> {
+            Optional<Double> rejected = thresholds.find("RejectionRate", RateLimitingSection::share);
+            Optional<Long> requests = thresholds.find("RequestCount", Alert.REQUESTS.kind()::parse);
+            rejected.ifPresent(share -> alerts.add(span.with(Alert.REJECTED, share)));
+            requests.ifPresent(count -> alerts.add(span.with(Alert.REQUESTS, count)));
+            thresholds.noteUnreadFields();
+        });
+        return alerts;
+    }
+
+    /** 0.1, 10 and 10% are all a tenth. */
+    private static double share(String text) {
+        if (text.endsWith("%")) {
+            return Kinds.SHARE.parse(text);
+        }
+        BigDecimal number = Numbers.parse(text);
+        BigDecimal percent = number.compareTo(BigDecimal.ONE) > 0 ? number : number.movePointRight(2);
+        return Kinds.SHARE.parse(percent.toPlainString() + "%");
+    }
+}
