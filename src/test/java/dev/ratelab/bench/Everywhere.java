@@ -98,7 +98,7 @@ final class Everywhere implements Benchmark {
 
         public static void main(String[] args) {
             WindowDriver desk = WindowDriver.open(App.FIRST_PRESET).rest(0);
-            ReplayLanesViewModel timeline = desk.main.simulate().timeline();
+            ReplayLanesViewModel timeline = desk.main.simulate().timeline;
             time(desk, "open", () -> desk.main.files().open(List.of(Path.of(args[0]))));
             long endNanos = WindowDriver.get(
                     () -> desk.session.playback.endNanosProperty().get());

@@ -109,7 +109,7 @@ public final class WindowProbe {
         desk.act(desk.session.playback::play);
         Object[] last = {null};
         return framesPerSecond(() -> {
-            Object now = desk.main.simulate().timeline().stillsProperty().get();
+            Object now = desk.main.simulate().timeline.stills.get();
             boolean fresh = !now.equals(last[0]);
             last[0] = now;
             return fresh;
@@ -192,8 +192,8 @@ public final class WindowProbe {
                     drawn = desk.session.runner.problemProperty().get().isPresent()
                             || desk.main
                                     .simulate()
-                                    .timeline()
-                                    .stillsProperty()
+                                    .timeline
+                                    .stills
                                     .get()
                                     .filter(stills ->
                                             stills.of().run().scenario().equals(edited))

@@ -78,7 +78,7 @@ public final class ExportView extends ConfigDialog {
 
     private void bind(Param<?> field, TextField entry) {
         entry.textProperty().bindBidirectional(model.typed(field));
-        entry.setTooltip(Ui.tip(field.help()));
+        Ui.tipOnHover(entry, field.help());
         entry.setOnAction(event -> {
             model.enter(field);
             event.consume();

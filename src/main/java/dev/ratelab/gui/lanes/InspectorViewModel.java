@@ -53,14 +53,6 @@ public final class InspectorViewModel {
         session.onWhy(this::answer);
     }
 
-    public ObjectProperty<Optional<SelectedAttempt>> selectionProperty() {
-        return selection;
-    }
-
-    public BooleanProperty openProperty() {
-        return open;
-    }
-
     public void select(int lane, int ordinal) {
         go(lane, (run, finder) -> finder.ordinal(ordinal), noNeighbour(ordinal < 0), false);
         asked = Optional.of(ordinal);

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 
 /** Traces the lanes of a finished run for the stretch of time on screen, and finds their state at the playhead. */
@@ -97,14 +96,6 @@ public final class ReplayLanesViewModel implements LanesViewModel {
         playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
         pin.addListener((unused, before, now) -> follow());
         playback.playingProperty().addListener((unused, before, now) -> follow());
-    }
-
-    public ReadOnlyObjectProperty<Optional<TracedRun>> shownProperty() {
-        return shown;
-    }
-
-    public ReadOnlyObjectProperty<Optional<Stills>> stillsProperty() {
-        return stills;
     }
 
     /** While another view is in front, playback stops and nothing is traced. */

@@ -20,11 +20,12 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** The main view: the lanes of a replay, with the lesson and the inspector beside them. */
-public final class SimulateView implements View {
+public final class SimulateView extends HBox implements View {
     public final ReplayLanesViewModel timeline;
     public final InspectorViewModel inspector;
     /** The bottom bar, which the window places. */
@@ -32,7 +33,6 @@ public final class SimulateView implements View {
 
     private final Session session;
     private final SimulateViewModel model;
-    private final Node root;
     private final LanesView lanes;
 
     /** It is loaded when it first opens, so that the window starts sooner. */
@@ -55,7 +55,7 @@ public final class SimulateView implements View {
         inspector = model.inspector;
         transport = new TransportView(session, model);
         lanes = new LanesView(session.appearance, timeline, inspector::clicked);
-        root = Ui.load(this, Node.class);
+        Ui.loadInto(this);
         middle.getChildren().addAll(new BannerView(session, lesson.visibleProperty()), lanes);
         rightColumn.getChildren().add(lesson);
         Ui.showWhile(right, lesson.visibleProperty().or(inspector.open));
@@ -136,20 +136,15 @@ public final class SimulateView implements View {
             lanes.rows.get(i).select(mark -> mark.ordinal() == ordinal);
         }
         // After an edit the same request is explained again, and that must not scroll the lanes.
-        Function<SelectedAttempt, List<Integer>> place =
+        Function<SelectedAttempt, Object> place =
                 at -> List.of(at.lane(), at.request().id());
-        if (!selection.map(place).equals(before.map(place))) {
-            selection.ifPresent(at -> lanes.scrollTo(at.lane()));
+        if (selection.isPresent() && !selection.map(place).equals(before.map(place))) {
+            lanes.scrollTo(selection.get().lane());
         }
         // Under a lesson, the inspector would open out of sight.
         if (before.isEmpty() && selection.isPresent()) {
             Platform.runLater(() -> Optional.ofNullable(explanation).ifPresent(opened -> Ui.scrollTo(right, opened)));
         }
-    }
-
-    @Override
-    public Node node() {
-        return root;
     }
 
     @Override
@@ -160,18 +155,6 @@ public final class SimulateView implements View {
     @Override
     public ObservableValue<Boolean> wantsRoom() {
         return right.visibleProperty();
-    }
-
-    public Node transport() {
-        return transport;
-    }
-
-    public ReplayLanesViewModel timeline() {
-        return model.timeline;
-    }
-
-    public InspectorViewModel inspector() {
-        return model.inspector;
     }
 
     public void send(boolean burst) {

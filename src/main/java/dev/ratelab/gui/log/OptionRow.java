@@ -50,7 +50,7 @@ public final class OptionRow extends VBox {
             text = input.textProperty();
         }
         Label label = Ui.label(Message.verbatim(param.label()), "field-name");
-        label.setTooltip(Ui.tip(param.help()));
+        Ui.tipOnHover(label, param.help());
         control.setAccessibleText(label.getText());
         control.setAccessibleHelp(param.help().text());
         Ui.onLeave(control, this::commit);

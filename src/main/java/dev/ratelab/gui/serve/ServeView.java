@@ -17,9 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import javafx.animation.Animation;
-import javafx.animation.KeyFrame;
-import javafx.animation.Timeline;
+import javafx.animation.PauseTransition;
 import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -33,11 +31,10 @@ import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
-import javafx.util.Duration;
 
 /** The server's controls, above the lanes that show the real requests. */
-public final class ServeView implements View {
-    private static final Duration STATUS_EVERY = Duration.millis(500);
+public final class ServeView extends HBox implements View {
+
     private static final List<Long> SPANS_NANOS =
             List.of(10 * Durations.SECOND, 30 * Durations.SECOND, 2 * Durations.MINUTE, Monitor.LONGEST_SPAN_NANOS);
 
@@ -45,8 +42,7 @@ public final class ServeView implements View {
     private final LiveLanes lanes;
     private final LiveInspectorViewModel inspector;
     private final Node inspectorPane;
-    private final HBox root;
-    private final Timeline statusTimer = new Timeline(new KeyFrame(STATUS_EVERY, event -> showStatus()));
+    private final PauseTransition nextStatus = Ui.delay(500, this::showStatus);
     private boolean inFront;
 
     @FXML
@@ -70,10 +66,9 @@ public final class ServeView implements View {
         Consumer<LiveLanes.Click> explain = click -> model.server.get().ifPresent(now -> inspector.explain(now, click));
         lanes = new LiveLanes(session.appearance, SPANS_NANOS.get(1), explain);
         inspector.selection.subscribe(lanes::select);
-        root = Ui.load(this, HBox.class);
-        root.getChildren().add(inspectorPane);
+        Ui.loadInto(this);
+        getChildren().add(inspectorPane);
         page.getChildren().add(lanes.view);
-        statusTimer.setCycleCount(Animation.INDEFINITE);
 
         toggle.setOnAction(event -> model.startOrStop());
         save.setOnAction(event -> model.saveLog(saved -> {}));
@@ -105,7 +100,7 @@ public final class ServeView implements View {
 
     private void bindOptions(ServeOptionsViewModel options) {
         for (Param<?> option : ServeOptions.ALL) {
-            Control control = (Control) root.lookup("#serve-" + option.name());
+            Control control = (Control) lookup("#serve-" + option.name());
             Ui.setTip(control, option.help().text());
             if (control instanceof TextField field) {
                 field.textProperty().bindBidirectional(options.textProperty(option));
@@ -143,16 +138,9 @@ public final class ServeView implements View {
         Ui.showWhile(span, lanes.model.held.map(Optional::isEmpty));
     }
 
-    /** The timer runs only while there is something to watch. */
     private void showRunning() {
         Ui.showText(toggle, Message.of(model.running.get() ? "gui.serve.view.stop" : "gui.serve.view.start"));
-        boolean moving = inFront && model.running.get();
-        lanes.model.setMoving(moving);
-        if (moving) {
-            statusTimer.play();
-        } else {
-            statusTimer.stop();
-        }
+        lanes.model.setMoving(inFront && model.running.get());
         showStatus();
     }
 
@@ -163,6 +151,10 @@ public final class ServeView implements View {
         address.setText(status.address().text());
         totals.setText(status.totals().text());
         List.of(save, replay).forEach(button -> button.setDisable(!status.hasLog()));
+        // The timer runs only while there is something to watch.
+        if (inFront && model.running.get()) {
+            nextStatus.playFromStart();
+        }
     }
 
     @FXML
@@ -178,11 +170,6 @@ public final class ServeView implements View {
 
     private static Message clientName(Optional<String> name) {
         return name.map(Words::printable).map(Message::verbatim).orElse(Message.of("gui.serve.view.mostRejected"));
-    }
-
-    @Override
-    public Node node() {
-        return root;
     }
 
     @Override

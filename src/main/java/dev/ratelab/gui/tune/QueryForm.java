@@ -52,7 +52,7 @@ final class QueryForm extends VBox {
             Consumer<String> read = text -> limiter.ifPresent(now -> model.typeRange(now, axis, text));
             Message name = Message.of("gui.tune.form.range");
             CheckedField range = new CheckedField("tune-range-" + (axis + 1), name, param, read);
-            range.field().setTooltip(Ui.tip(Message.of("gui.tune.form.rangeTip")));
+            Ui.tipOnHover(range.field(), Message.of("gui.tune.form.rangeTip"));
             ranges.add(range);
             rangeRows.getChildren().add(range.node());
         }
@@ -70,7 +70,7 @@ final class QueryForm extends VBox {
     private CheckedField addGoal(Message name, Param<?> param) {
         Label label = Ui.growing(Ui.label(name, "field-name"));
         CheckedField entry = new CheckedField("goal-" + param.name(), name, label, text -> model.typeGoal(param, text));
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help()));
+        Ui.tipOnHover(Ui.styled(entry.field(), "number"), param.help());
         goalCard.getChildren().add(entry.node());
         return entry;
     }

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import javafx.animation.PauseTransition;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
@@ -28,15 +27,14 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 
 /** Shows every setting of a rule at once, and the tightest one that meets the goals. */
-public final class TuneView implements View {
+public final class TuneView extends HBox implements View {
     private final Session session;
     private final TuneViewModel model;
     private final QueryForm form;
     private final MapPane picture;
-    private final HBox root;
 
     /** Draws the map again and again while it fills. */
-    private final PauseTransition redraw = new PauseTransition(javafx.util.Duration.millis(120));
+    private final PauseTransition redraw = Ui.delay(120, this::draw);
 
     @FXML
     private ScrollPane formColumn;
@@ -53,19 +51,13 @@ public final class TuneView implements View {
     public TuneView(Session session) {
         this.session = session;
         model = new TuneViewModel(session, this::update);
-        root = Ui.load(this, HBox.class);
+        Ui.loadInto(this);
         form = new QueryForm(model.form);
         formColumn.setContent(form);
         picture = new MapPane(session.appearance, model::apply);
         middle.getChildren().add(2, picture);
 
         retry.setOnAction(event -> model.retry());
-        redraw.setOnFinished(event -> draw());
-    }
-
-    @Override
-    public Node node() {
-        return root;
     }
 
     @Override
@@ -85,7 +77,7 @@ public final class TuneView implements View {
 
     @Override
     public void focus() {
-        Ui.focusInside(root, form.rule);
+        Ui.focusInside(this, form.rule);
     }
 
     private void update() {

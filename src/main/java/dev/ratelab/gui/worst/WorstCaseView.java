@@ -8,6 +8,7 @@ import dev.ratelab.gui.controls.ChartPane;
 import dev.ratelab.gui.controls.CheckedField;
 import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.controls.VerticalScrollPane;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.field.Kinds;
@@ -21,15 +22,13 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Label;
-import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.ColumnConstraints;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 
 /** Shows a panel for each policy, with the most that one key can get through it and the traffic that does so. */
-public final class WorstCaseView implements View {
+public final class WorstCaseView extends VerticalScrollPane implements View {
     private static final double LEAST_PANEL_WIDTH = 380;
 
     /** Changes the query by a field's text, which is empty if the field is blank. */
@@ -37,7 +36,6 @@ public final class WorstCaseView implements View {
 
     private final Session session;
     private final WorstCaseViewModel model;
-    private final ScrollPane root;
     private final CheckedField span, cost;
     @FXML
     private HBox header, links;
@@ -50,7 +48,7 @@ public final class WorstCaseView implements View {
     public WorstCaseView(Session session) {
         this.session = session;
         model = new WorstCaseViewModel(session);
-        root = Ui.load(this, ScrollPane.class);
+        Ui.loadInto(this);
         Edit editSpan = (query, text) -> query.withSpan(text.map(Kinds.POSITIVE_DURATION::parse));
         Edit editCost = (query, text) -> query.withMaxCost(text.map(WorstCaseQuery.COST::parse));
         span = addField("span", Message.of("gui.worst.view.span"), Message.of("gui.worst.view.spanTip"), editSpan);
@@ -59,7 +57,7 @@ public final class WorstCaseView implements View {
         legend.show(WorstCasePlot.legend());
         links.getChildren().add(0, legend);
         new StaleFader(panels).follow(model.searching);
-        root.widthProperty().subscribe(unused -> arrange());
+        widthProperty().subscribe(unused -> arrange());
         session.appearance.changes().subscribe(unused -> arrange());
         session.document.scenarioProperty().subscribe(unused -> showQuery());
         model.query.subscribe(unused -> showQuery());
@@ -70,14 +68,9 @@ public final class WorstCaseView implements View {
         Consumer<String> read = text ->
                 model.query.set(edit.apply(model.query.get(), text.isBlank() ? Optional.empty() : Optional.of(text)));
         CheckedField entry = new CheckedField(id, name, Ui.rigid(Ui.label(name, "muted")), read);
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(tip));
+        Ui.tipOnHover(Ui.styled(entry.field(), "number"), tip);
         header.getChildren().add(Ui.styled(entry.node(), "short"));
         return entry;
-    }
-
-    @Override
-    public Node node() {
-        return root;
     }
 
     @Override
@@ -112,7 +105,7 @@ public final class WorstCaseView implements View {
     /** Lays the panels out as nearly square as the width allows. */
     private void arrange() {
         int count = panels.getChildren().size();
-        int fitting = (int) (root.getWidth() / session.appearance.scale() / LEAST_PANEL_WIDTH);
+        int fitting = (int) (getWidth() / session.appearance.scale() / LEAST_PANEL_WIDTH);
         int columns = Math.max(1, Math.min(fitting, (int) Math.ceil(Math.sqrt(count))));
         ColumnConstraints equal = new ColumnConstraints();
         equal.setPercentWidth(100.0 / columns);
