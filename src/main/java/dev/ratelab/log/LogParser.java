@@ -31,8 +31,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class LogParser {
     /** All the rows of a log before any filter, the layout of its first file, and what was noticed on the way. */
     record Parsed(LogRows rows, ColumnLayout layout, Log.CoarseTimes coarse, ReadingNotes reading) {}
-
-    private static final int MOST_SAMPLED_RECORDS = 50_000;
 
     private final List<String> files;
     private final Settings options;
@@ -98,11 +94,11 @@ final class LogParser {
         if (firstLayout == null) {
             throw InputException.of("log.files.empty");
         }
-        if (store.size() == 0) {
+        if (store.size == 0) {
             InputException.check(!notes.notes().isEmpty(), "log.files.onlyHeader");
             throw InputException.of("log.files.noRequests", notes.notes().get(0));
         }
-        if (options.has(LogOptions.KEY) && notes.keyless == store.size()) {
+        if (options.has(LogOptions.KEY) && notes.keyless == store.size) {
             String key = Words.quote(options.get(LogOptions.KEY));
             Message columns = Message.list(firstLayout.names.listed());
             throw InputException.of("log.files.noKeyValue", key, columns).at(LogOptions.KEY.name());
@@ -125,8 +121,8 @@ final class LogParser {
     }
 
     private void reportProgress() {
-        progress.advanced((long) store.size() - reportedRows);
-        reportedRows = store.size();
+        progress.advanced((long) store.size - reportedRows);
+        reportedRows = store.size;
         if (totalBytes > 0) {
             shareRead.accept(Math.min(1, (double) readBytes / (double) totalBytes));
         }
@@ -134,9 +130,9 @@ final class LogParser {
 
     private void read(LogInput input, List<String> lateFields) throws IOException {
         Detected file = new FormatDetector(input, options, lateFields).detect();
-        long rowsBefore = store.size();
+        long rowsBefore = store.size;
         long skippedBefore = notes.skipped;
-        SkippedLine firstSkipped = readRows(input, file);
+        SkippedLine firstSkipped = readRows(file);
         LateFields late = file.late();
         if (late != null && !late.found.isEmpty()) {
             String field = Words.quote(late.found.iterator().next());
@@ -148,24 +144,19 @@ final class LogParser {
             late.checkNoneMissing();
         }
         long bad = notes.skipped - skippedBefore;
-        long good = store.size() - rowsBefore;
+        long good = store.size - rowsBefore;
         if (firstSkipped != null && bad > good) {
             Message all = Counted.LINES.of(bad + good);
-            throw InputException.of(
-                    "log.files.mostlyUnreadable",
-                    bad,
-                    all,
-                    file.format().title,
-                    firstSkipped.describe(),
-                    LogFormat.KNOWN);
+            Message why = firstSkipped.describe();
+            throw InputException.of("log.files.mostlyUnreadable", bad, all, file.format().title, why, LogFormat.KNOWN);
         }
     }
 
     /** Returns the first line that could not be read, if there is one. */
-    private @Nullable SkippedLine readRows(LogInput input, Detected format) throws IOException {
-        Records records = format.opener().apply(input.whole());
+    private @Nullable SkippedLine readRows(Detected file) throws IOException {
+        Records records = file.opener().apply(file.input().whole());
         List<String> columns = records.columns;
-        RowReader reader = newReader(records, input, format);
+        RowReader reader = newReader(records, file);
         SkippedLine firstSkipped = null;
         while (true) {
             try {
@@ -174,7 +165,7 @@ final class LogParser {
                 }
                 if (!columns.equals(records.columns)) {
                     columns = records.columns;
-                    reader = InputException.within(records.place(), () -> newReader(records, input, format));
+                    reader = InputException.within(records.place(), () -> newReader(records, file));
                 }
                 try {
                     reader.read();
@@ -190,8 +181,8 @@ final class LogParser {
         }
     }
 
-    private RowReader newReader(Records records, LogInput input, Detected format) {
-        RowReader reader = new RowReader(records, format, options, store, notes, used -> samples(input, format, used));
+    private RowReader newReader(Records records, Detected file) {
+        RowReader reader = new RowReader(records, file, options, store, notes);
         ColumnLayout layout = reader.layout;
         if (firstLayout == null) {
             firstLayout = layout;
@@ -199,23 +190,5 @@ final class LogParser {
             throw InputException.of("log.files.mixedTimes", layout.format.title, firstLayout.format.title);
         }
         return reader;
-    }
-
-    /** The values that the file's sample has in these columns. */
-    private static Stream<String> samples(LogInput input, Detected format, int[] columns) {
-        List<String> values = new ArrayList<>();
-        Records records = format.opener().apply(input.sample());
-        records.want(columns);
-        try {
-            for (int count = 0; count < MOST_SAMPLED_RECORDS && records.nextReadable(); count++) {
-                IntStream.of(columns)
-                        .sorted()
-                        .filter(column -> column < records.columns.size() && records.has(column))
-                        .forEach(column -> values.add(records.text(column)));
-            }
-        } catch (IOException | InputException e) {
-            // This is reported when the reading of the whole file comes to the same place.
-        }
-        return values.stream();
     }
 }

@@ -5,7 +5,7 @@ import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.net.Address;
 import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.model.net.Origin;
-import dev.ratelab.traffic.TrafficDirectory.Callers;
+import dev.ratelab.traffic.TrafficDirectory.CallerRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,9 +47,10 @@ final class CallerGroup {
         IntFunction<Origin> origin = i -> traits.addresses()
                 .map(range -> range.nth(firstMember + i))
                 .orElseGet(() -> Address.v4(OWN_ADDRESSES + firstClient + i + 1));
-        Callers callers =
-                new Callers(emitter, count, traits.abusive(), i -> firstClient + i, origin, i -> traits.tier());
-        ranges.add(new Range(firstMember, firstClient, directory.addCallers(callers)));
+        int first = directory.callers();
+        directory.add(
+                count, new CallerRange(first, emitter, traits.abusive, i -> firstClient + i, origin, i -> traits.tier));
+        ranges.add(new Range(firstMember, firstClient, first));
         emitter.tiers.add(traits.tier());
         size += count;
     }

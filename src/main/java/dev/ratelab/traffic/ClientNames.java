@@ -33,10 +33,7 @@ final class ClientNames {
     /** The clients that are shown by their pseudonyms. */
     private final BitSet secret = new BitSet();
 
-    /**
-     * The client with this number in a group, and as many of the following ones as have consecutive ids, up to a most.
-     * Clients that do not exist yet are added.
-     */
+    /** A group's clients from this number on, as far as their ids are consecutive. Missing ones are added. */
     Range numbered(String name, int number, int most) {
         NavigableMap<Integer, Range> group = groups.computeIfAbsent(name, this::groupOfSingles);
         Range known = rangeHolding(group, number);

@@ -4,13 +4,14 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.net.Origin;
-import dev.ratelab.traffic.TrafficDirectory.Callers;
+import dev.ratelab.traffic.TrafficDirectory.CallerRange;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +54,11 @@ final class LogEmitter extends Emitter {
         callers.forEach(caller -> tiers.add(caller.tier()));
         origins = new Origin[callers.size()];
         clients = new int[callers.size()];
-        Arrays.setAll(
-                clients, index -> directory.names.logged(callers.get(index).client(), log.isSecret()));
+        Arrays.setAll(clients, i -> directory.names.logged(callers.get(i).client(), log.isSecret()));
         boolean abusive = timeline.get(0).settings().get(Source.ABUSIVE);
-        firstCaller = directory.addCallers(
-                new Callers(this, clients.length, abusive, i -> clients[i], this::origin, this::tier));
+        IntFunction<String> tier = i -> callers.get(i).tier();
+        firstCaller = directory.callers();
+        directory.add(clients.length, new CallerRange(firstCaller, this, abusive, i -> clients[i], this::origin, tier));
         firstOperation = directory.addOperations(rows.operations());
     }
 
@@ -65,17 +66,13 @@ final class LogEmitter extends Emitter {
         Origin origin = origins[index];
         if (origin == null) {
             // In a log without addresses, the client's name stands in for one.
-            String text = callers.get(index).address();
+            LogRows.Caller caller = callers.get(index);
             boolean secret =
-                    text.equals(callers.get(index).client()) && log.isSecret().test(text);
-            origin = Origin.of(secret ? Pseudonyms.of(text) : text);
+                    caller.address().equals(caller.client()) && log.isSecret().test(caller.client());
+            origin = Origin.of(secret ? Pseudonyms.of(caller.client()) : caller.address());
             origins[index] = origin;
         }
         return origin;
-    }
-
-    private String tier(int index) {
-        return callers.get(index).tier();
     }
 
     @Override
@@ -118,13 +115,8 @@ final class LogEmitter extends Emitter {
                 int row = log.row(index);
                 int caller = callerIndexes[rows.caller()[row]];
                 int operation = firstOperation + rows.operation()[row];
-                block.add(
-                        nanos,
-                        clients[caller],
-                        firstCaller + caller,
-                        operation,
-                        rows.costOf(row),
-                        rows.durationNanosOf(row));
+                long takesNanos = rows.durationNanosOf(row);
+                block.add(nanos, clients[caller], firstCaller + caller, operation, rows.costOf(row), takesNanos);
             }
         }
 

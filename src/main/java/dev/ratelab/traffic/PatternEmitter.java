@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class PatternEmitter extends Emitter {
     final List<PatternStage> stages = new ArrayList<>();
 
+    final boolean closedLoop;
     private final long seed;
     private final String name;
     private final Map<CallerGroup.Traits, CallerGroup> groups = new HashMap<>();
@@ -31,6 +32,7 @@ public final class PatternEmitter extends Emitter {
 
     PatternEmitter(Source source, long seed, String name) {
         super(source);
+        closedLoop = Source.closedLoop(timeline.get(0).settings());
         this.seed = seed;
         this.name = name;
     }
@@ -67,11 +69,7 @@ public final class PatternEmitter extends Emitter {
 
     @Override
     Optional<RequestStream.Cursor> cursor(long untilNanos) {
-        return closedLoop() ? Optional.empty() : Optional.of(new PatternCursor(this, untilNanos));
-    }
-
-    boolean closedLoop() {
-        return stages.get(0).arrivals instanceof Arrivals.Crowd;
+        return closedLoop ? Optional.empty() : Optional.of(new PatternCursor(this, untilNanos));
     }
 
     private Arrivals.Crowd usersIn(int stage) {

@@ -24,14 +24,13 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
 
     public static final Param<Backoff> BACKOFF =
             Param.required("backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "traffic.retry.backoffHelp");
-    public static final Param<Long> ATTEMPTS =
+    static final Param<Long> ATTEMPTS =
             Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, "traffic.retry.attemptsHelp");
-    public static final Param<Long> BASE =
+    static final Param<Long> BASE =
             Param.withDefault("base", Kinds.POSITIVE_DURATION, Durations.SECOND, "traffic.retry.baseHelp");
-    public static final Param<Long> CAP =
+    static final Param<Long> CAP =
             Param.withDefault("cap", Kinds.POSITIVE_DURATION, 30 * Durations.SECOND, "traffic.retry.capHelp");
-    public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.POSITIVE_DURATION, "traffic.retry.timeoutHelp");
+    static final Param<Long> TIMEOUT = Param.optional("timeout", Kinds.POSITIVE_DURATION, "traffic.retry.timeoutHelp");
     public static final Section SECTION = Section.of("traffic.retry.title", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
 

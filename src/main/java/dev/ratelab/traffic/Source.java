@@ -1,5 +1,8 @@
 package dev.ratelab.traffic;
 
+import static dev.ratelab.model.field.Param.optional;
+import static dev.ratelab.model.field.Param.withDefault;
+
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -31,36 +34,34 @@ public record Source(Settings settings) {
     /** Begins the name of a log that ships with the presets, and so is found wherever the scenario is saved. */
     public static final String BUNDLED = "preset:";
 
-    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "traffic.source.nameHelp");
-    public static final Param<String> LOG = Param.optional("log", Kinds.TEXT, "traffic.source.logHelp");
+    public static final Param<String> NAME = optional("name", Kinds.TEXT, "traffic.source.nameHelp");
+    public static final Param<String> LOG = optional("log", Kinds.TEXT, "traffic.source.logHelp");
     public static final Part.Typed<TrafficPattern> PATTERN =
             new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "traffic.source.patternHelp");
     public static final Param<Long> CLIENTS =
-            Param.withDefault("clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.source.clientsHelp");
-    public static final Param<String> CLIENT = Param.optional("client", Kinds.NAME, "traffic.source.clientHelp");
+            withDefault("clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.source.clientsHelp");
+    public static final Param<String> CLIENT = optional("client", Kinds.NAME, "traffic.source.clientHelp");
     public static final Param<Double> SKEW =
-            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.source.skewHelp");
+            withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.source.skewHelp");
     public static final Param<List<Weighted<Long>>> COST =
-            Param.withDefault("cost", Weighted.COSTS, Weighted.only(1L), "traffic.source.costHelp");
+            withDefault("cost", Weighted.COSTS, Weighted.COSTS.parse("1"), "traffic.source.costHelp");
     public static final Param<Long> DURATION =
-            Param.withDefault("duration", Kinds.DURATION, 100 * Durations.MILLISECOND, "traffic.source.durationHelp");
-    public static final Param<Long> FROM = Param.withDefault("from", Kinds.DURATION, 0L, "traffic.source.fromHelp");
-    public static final Param<Long> UNTIL =
-            Param.optional("until", Kinds.POSITIVE_DURATION, "traffic.source.untilHelp");
-    public static final Param<String> TIER = Param.optional("tier", Kinds.NAME, "traffic.source.tierHelp");
-    public static final Param<AddressRange> ADDRESSES = Param.optional(
+            withDefault("duration", Kinds.DURATION, 100 * Durations.MILLISECOND, "traffic.source.durationHelp");
+    public static final Param<Long> FROM = withDefault("from", Kinds.DURATION, 0L, "traffic.source.fromHelp");
+    public static final Param<Long> UNTIL = optional("until", Kinds.POSITIVE_DURATION, "traffic.source.untilHelp");
+    public static final Param<String> TIER = optional("tier", Kinds.NAME, "traffic.source.tierHelp");
+    public static final Param<AddressRange> ADDRESSES = optional(
             "addresses",
             new Kind.Text<>(Message.of("traffic.source.cidrRangeSyntax"), AddressRange::parse),
             "traffic.source.addressesHelp");
-    public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
-            "endpoints", Weighted.ENDPOINTS, Weighted.only(new Endpoint("GET", "/")), "traffic.source.endpointsHelp");
+    public static final Param<List<Weighted<Endpoint>>> ENDPOINTS =
+            withDefault("endpoints", Weighted.ENDPOINTS, Weighted.ENDPOINTS.parse("/"), "traffic.source.endpointsHelp");
     public static final Param<Double> FAILURES =
-            Param.withDefault("failures", Kinds.SHARE, 0.0, "traffic.source.failuresHelp");
+            withDefault("failures", Kinds.SHARE, 0.0, "traffic.source.failuresHelp");
     public static final Param<Boolean> ABUSIVE =
-            Param.withDefault("abusive", Kinds.FLAG, false, "traffic.source.abusiveHelp");
+            withDefault("abusive", Kinds.FLAG, false, "traffic.source.abusiveHelp");
     public static final Part.Group RETRY = new Part.Group("retry", Retry.SECTION, "traffic.source.retryHelp");
-    public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, "traffic.source.hiddenHelp");
+    public static final Param<Boolean> HIDDEN = withDefault("hidden", Kinds.FLAG, false, "traffic.source.hiddenHelp");
 
     /** A source with a log may not have these, because its rows say the same things. */
     public static final List<Field<?>> PATTERN_ONLY =
@@ -157,7 +158,7 @@ public record Source(Settings settings) {
         }
     }
 
-    private static boolean closedLoop(Settings settings) {
+    static boolean closedLoop(Settings settings) {
         Spec<TrafficPattern> pattern = settings.find(PATTERN).orElse(null);
         return pattern != null && pattern.type().arrivals(pattern.settings()) instanceof Arrivals.Crowd;
     }
@@ -179,10 +180,5 @@ public record Source(Settings settings) {
     /** Whether the source is hidden for the whole run. */
     public boolean hidden() {
         return timeline().stream().allMatch(stage -> stage.settings().get(HIDDEN));
-    }
-
-    /** How requests are retried before any change. */
-    public Retry retry() {
-        return Retry.ofSource(settings);
     }
 }

@@ -55,9 +55,8 @@ public final class Traffic extends TrafficDirectory {
                 endless ? InputLimits.SIMULATED_NANOS : recipe.durationNanos().orElseGet(this::naturalEnd);
         long logged = logs.values().stream().mapToLong(Log::size).sum();
         InputException.check(logged <= LOGGED_REQUESTS, "traffic.run.tooManyLogged", LOGGED_REQUESTS);
-        long generated = endless ? 0 : expected();
-        InputException.check(
-                generated <= GENERATED_REQUESTS, "traffic.run.tooManyGenerated", generated, GENERATED_REQUESTS);
+        long made = endless ? 0 : expected();
+        InputException.check(made <= GENERATED_REQUESTS, "traffic.run.tooManyGenerated", made, GENERATED_REQUESTS);
     }
 
     /** Traffic that ignores the duration and the limit on generated requests. It lasts as long as simulated time can. */
@@ -77,7 +76,7 @@ public final class Traffic extends TrafficDirectory {
     }
 
     private Traffic withSources(List<Source> sources, Log.Reader reader) {
-        Recipe next = new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos());
+        Recipe next = new Recipe(List.copyOf(sources), recipe.seed(), recipe.start(), recipe.durationNanos());
         return new Traffic(next, read(next, reader), endless);
     }
 
@@ -140,9 +139,8 @@ public final class Traffic extends TrafficDirectory {
 
     /** The same traffic with each pattern's source and each log changed. No log is read again. */
     public Traffic with(UnaryOperator<Source> patterns, BiFunction<Source, Log, Log> replayed) {
-        List<Source> sources = recipe.sources().stream()
-                .map(source -> source.logs().isEmpty() ? patterns.apply(source) : source)
-                .toList();
+        List<Source> sources = new ArrayList<>(recipe.sources());
+        sources.replaceAll(source -> source.logs().isEmpty() ? patterns.apply(source) : source);
         return withSources(sources, source -> replayed.apply(source, logOf(source)));
     }
 
@@ -238,9 +236,7 @@ public final class Traffic extends TrafficDirectory {
 
     /** The sources of closed-loop users. */
     public List<PatternEmitter> closedLoopSources() {
-        return emittersOf(PatternEmitter.class)
-                .filter(PatternEmitter::closedLoop)
-                .toList();
+        return emittersOf(PatternEmitter.class).filter(each -> each.closedLoop).toList();
     }
 
     /** Whether replies change what is sent, so that each policy meets its own attempts. */
@@ -257,9 +253,8 @@ public final class Traffic extends TrafficDirectory {
     /** What the user should know about how the logs were read. */
     public List<Message> readingNotes() {
         List<Message> notes = new ArrayList<>();
-        recipe.sources().stream()
-                .filter(source -> isFilteredOut(logs.get(source)))
-                .forEach(source -> notes.add(Message.of("traffic.run.filteredOut", source.name())));
+        Stream<Source> empty = recipe.sources().stream().filter(source -> isFilteredOut(logs.get(source)));
+        empty.forEach(source -> notes.add(Message.of("traffic.run.filteredOut", source.name())));
         emittersOf(LogEmitter.class).forEach(emitter -> {
             String name = emitter.source.name();
             emitter.log.notes().forEach(note -> notes.add(Message.of("traffic.run.logNote", name, note)));

@@ -10,7 +10,6 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.replay.Log;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,18 +26,14 @@ import java.util.stream.Stream;
  * never alters an id that was in use before it, or the address that is made from that id.
  */
 public abstract sealed class TrafficDirectory implements CallerDirectory permits Traffic {
-    /** Callers of one source that get consecutive ids. The functions take a caller's place among them. */
-    record Callers(
+    /** Callers of one source that have consecutive ids. The functions take a caller's place among them. */
+    record CallerRange(
+            int first,
             Emitter emitter,
-            int count,
             boolean abusive,
             IntUnaryOperator client,
             IntFunction<Origin> origin,
             IntFunction<String> tier) {}
-
-    private record CallerRange(int first, Callers callers) {}
-
-    private record LaterStage(PatternEmitter emitter, long fromNanos) {}
 
     /** By the name of the source, which is made unique, and in the order of the sources. */
     final Map<String, Emitter> emitters = new LinkedHashMap<>();
@@ -56,16 +51,15 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
         sources.values().removeIf(Source::hidden);
         addStartingGroups(sources);
 
-        List<LaterStage> later = new ArrayList<>();
+        List<Map.Entry<Long, PatternEmitter>> laterStages = new ArrayList<>();
         sources.forEach((name, source) -> {
             Log log = logs.get(source);
             if (log == null) {
                 PatternEmitter emitter = new PatternEmitter(source, recipe.seed(), name);
                 emitters.put(name, emitter);
                 emitter.addNextStage(this);
-                emitter.timeline.stream()
-                        .skip(1)
-                        .forEach(stage -> later.add(new LaterStage(emitter, stage.fromNanos())));
+                Stream<Part.Stage> later = emitter.timeline.stream().skip(1);
+                later.forEach(stage -> laterStages.add(Map.entry(stage.fromNanos(), emitter)));
             } else {
                 Emitter emitter = new LogEmitter(source, log, startEpochNanos, this);
                 if (!Traffic.isFilteredOut(log)) {
@@ -73,8 +67,8 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
                 }
             }
         });
-        later.sort(Comparator.comparingLong(LaterStage::fromNanos));
-        later.forEach(stage -> stage.emitter().addNextStage(this));
+        laterStages.sort(Map.Entry.comparingByKey());
+        laterStages.forEach(stage -> stage.getValue().addNextStage(this));
     }
 
     /** Numbered groups get their ids before single clients do, so that each group is one range of ids. */
@@ -90,13 +84,11 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
         sizes.forEach((name, size) -> names.numbered(name, 1, size));
     }
 
-    /** Returns the id of the first. */
-    final int addCallers(Callers added) {
-        callerRanges.add(new CallerRange(callers, added));
-        callers += added.count();
-        InputException.check(
-                callers <= InputLimits.LOGGED_REQUESTS, "traffic.run.tooManyCallers", InputLimits.LOGGED_REQUESTS);
-        return callers - added.count();
+    final void add(int count, CallerRange range) {
+        callerRanges.add(range);
+        callers += count;
+        long most = InputLimits.LOGGED_REQUESTS;
+        InputException.check(callers <= most, "traffic.run.tooManyCallers", most);
     }
 
     /** Returns the id of the first. */
@@ -121,10 +113,8 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     /** The tiers that callers have, in order of appearance. The empty tier stands for callers that have none. */
     public List<String> tiers() {
-        return emitters.values().stream()
-                .flatMap(each -> each.tiers.stream())
-                .distinct()
-                .toList();
+        Stream<String> all = emitters.values().stream().flatMap(emitter -> emitter.tiers.stream());
+        return all.distinct().toList();
     }
 
     public boolean hasAbuse() {
@@ -137,7 +127,7 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     /** The source that a caller belongs to. */
     public Emitter emitter(int caller) {
-        return rangeOf(caller).callers.emitter;
+        return rangeOf(caller).emitter;
     }
 
     @Override
@@ -168,24 +158,24 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
     @Override
     public int client(int caller) {
         CallerRange range = rangeOf(caller);
-        return range.callers.client.applyAsInt(caller - range.first);
+        return range.client.applyAsInt(caller - range.first);
     }
 
     @Override
     public Origin origin(int caller) {
         CallerRange range = rangeOf(caller);
-        return range.callers.origin.apply(caller - range.first);
+        return range.origin.apply(caller - range.first);
     }
 
     @Override
     public String tier(int caller) {
         CallerRange range = rangeOf(caller);
-        return range.callers.tier.apply(caller - range.first);
+        return range.tier.apply(caller - range.first);
     }
 
     @Override
     public boolean abusive(int caller) {
-        return rangeOf(caller).callers.abusive;
+        return rangeOf(caller).abusive;
     }
 
     @Override

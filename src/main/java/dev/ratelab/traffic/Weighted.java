@@ -30,10 +30,6 @@ public record Weighted<T>(T value, OptionalDouble share) {
         }));
     }
 
-    static <T> List<Weighted<T>> only(T value) {
-        return List.of(new Weighted<>(value, OptionalDouble.empty()));
-    }
-
     /** Each entry's share. Refuses a mix whose shares do not add up to about 100%. */
     static <T> double[] shares(List<Weighted<T>> mix) {
         double given =

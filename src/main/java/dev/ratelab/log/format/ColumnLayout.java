@@ -143,9 +143,7 @@ public final class ColumnLayout {
     /** The columns that a request is made from. */
     public IntStream wanted() {
         Set<Integer> wanted = new HashSet<>(List.of(key, peer));
-        roles.keySet().stream()
-                .filter(role -> role != Role.USER && role != Role.FORWARDED)
-                .forEach(role -> wanted.add(of(role)));
+        roles.keySet().stream().filter(Role::isAlwaysRead).map(this::of).forEach(wanted::add);
         IntStream.of(durations).forEach(wanted::add);
         substitutes.stream().filter(pair -> wanted.contains(pair.column)).forEach(pair -> wanted.add(pair.substitute));
         return wanted.stream().mapToInt(column -> column).filter(column -> column >= 0);
@@ -157,12 +155,10 @@ public final class ColumnLayout {
             return Optional.empty();
         }
         boolean hasUnusedColumns = columns.size() > roles.size() && format != LogFormat.NATIVE;
-        return LogFormat.CSV.candidateNames(Role.PATH::equals).stream()
-                .filter(names::has)
-                .map(usual -> name(names.find(usual)))
-                .findFirst()
-                .or(() -> hasUnusedColumns ? Optional.of("NAME") : Optional.empty())
-                .map(name -> Message.of("log.notes.noPathColumn", Words.printable(name)));
+        Stream<String> usual =
+                LogFormat.CSV.candidateNames(Role.PATH::equals).stream().filter(names::has);
+        String column = usual.map(names::find).map(this::name).findFirst().orElse(hasUnusedColumns ? "NAME" : null);
+        return Optional.ofNullable(column).map(name -> Message.of("log.notes.noPathColumn", Words.printable(name)));
     }
 
     public String name(int column) {

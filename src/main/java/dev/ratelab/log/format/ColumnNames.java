@@ -5,6 +5,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds columns by name, whatever their letter case, spaces and punctuation: "Offset (ms)" is offset_ms. */
 public final class ColumnNames {
@@ -20,10 +21,7 @@ public final class ColumnNames {
 
     static String fold(String name) {
         StringBuilder letters = new StringBuilder();
-        name.chars()
-                .filter(Character::isLetterOrDigit)
-                .map(Character::toLowerCase)
-                .forEach(letters::appendCodePoint);
+        name.chars().filter(Character::isLetterOrDigit).forEach(c -> letters.append(Character.toLowerCase((char) c)));
         return letters.isEmpty() ? name : letters.toString();
     }
 
@@ -54,10 +52,8 @@ public final class ColumnNames {
 
     /** As many of the names as fit in a message. */
     public List<String> listed() {
-        return names.stream()
-                .filter(name -> !name.isEmpty())
-                .limit(MOST_LISTED)
-                .map(name -> Words.printable(name.substring(0, Math.min(name.length(), 40))))
+        Stream<String> first = names.stream().filter(name -> !name.isEmpty()).limit(MOST_LISTED);
+        return first.map(name -> Words.printable(name.substring(0, Math.min(name.length(), 40))))
                 .toList();
     }
 }

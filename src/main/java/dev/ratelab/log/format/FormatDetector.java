@@ -38,10 +38,30 @@ public final class FormatDetector {
      * @param late null unless the format is JSON
      */
     public record Detected(
+            LogInput input,
             LogFormat format,
             char separator,
             Function<InputStream, Records> opener,
-            @Nullable LateFields late) {}
+            @Nullable LateFields late) {
+        /** The values that the file's sample has in these columns. */
+        public List<String> samples(int... columns) {
+            List<String> values = new ArrayList<>();
+            Records records = opener.apply(input.sample());
+            records.want(columns);
+            try {
+                for (int count = 0; count < MOST_SAMPLED_RECORDS && records.nextReadable(); count++) {
+                    for (int column : records.wanted) {
+                        if (column < records.columns.size() && records.has(column)) {
+                            values.add(records.text(column));
+                        }
+                    }
+                }
+            } catch (IOException | InputException e) {
+                // This is reported when the reading of the whole file comes to the same place.
+            }
+            return values;
+        }
+    }
 
     /** These tell whether a request in a HAR file reached the network. Chrome and Safari add the first four. */
     public static final List<String> HAR_DELIVERY_FIELDS = List.of(
@@ -52,6 +72,7 @@ public final class FormatDetector {
             + "Connect";
     private static final Pattern BALANCER =
             Pattern.compile("(\\w{2,5} )?\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,20}Z \\S++ \\S+:\\d++ \\S++ -?\\d");
+    private static final int MOST_SAMPLED_RECORDS = 50_000;
     private static final int SAMPLED_JSON_OBJECTS = 200;
     private static final int MOST_TITLE_LINES = 40;
     private static final int START_BYTES = 4096;
@@ -90,7 +111,7 @@ public final class FormatDetector {
     }
 
     private Detected inParallel(LogFormat format, Function<Lines, LineRecords> records) {
-        return new Detected(format, ' ', in -> input.inParallel(in, records), null);
+        return new Detected(input, format, ' ', in -> input.inParallel(in, records), null);
     }
 
     /** The format of the first line that has a known one. */
@@ -105,9 +126,8 @@ public final class FormatDetector {
             if (line.startsWith(SpacedRecords.FIELDS_DIRECTIVE)) {
                 iis |= line.contains("sc-win32-status") || line.contains("sc-substatus");
                 LogFormat format = iis ? LogFormat.IIS : LogFormat.W3C;
-                return new Detected(format, ' ', in -> new SpacedRecords(input.lines(in), line), null);
-            } else if (line.stripLeading().startsWith("{")
-                    && line.stripTrailing().endsWith("}")) {
+                return new Detected(input, format, ' ', in -> new SpacedRecords(input.lines(in), line), null);
+            } else if (line.strip().startsWith("{") && line.strip().endsWith("}")) {
                 return jsonLines();
             } else if (CombinedRecords.fits(lines)) {
                 return inParallel(LogFormat.COMBINED, CombinedRecords::new);
@@ -130,7 +150,7 @@ public final class FormatDetector {
         }
         LogFormat format = har ? LogFormat.HAR : jsonFormat(names);
         LateFields late = new LateFields(format, names, lateFields, options);
-        return new Detected(format, ',', in -> new JsonDocumentRecords(in, har, late.columns, late), late);
+        return new Detected(input, format, ',', in -> new JsonDocumentRecords(in, har, late.columns, late), late);
     }
 
     private Detected jsonLines() throws IOException {
@@ -138,7 +158,7 @@ public final class FormatDetector {
         List<String> names = sampleFields(watcher -> new JsonLineRecords(sample, List.of(), watcher));
         LateFields late = new LateFields(jsonFormat(names), names, lateFields, options);
         Function<Lines, LineRecords> records = lines -> new JsonLineRecords(lines, late.columns, late);
-        return new Detected(jsonFormat(names), ',', in -> input.inParallel(in, records), late);
+        return new Detected(input, jsonFormat(names), ',', in -> input.inParallel(in, records), late);
     }
 
     private static List<String> sampleFields(Function<JsonFields.Watcher, Records> opener) throws IOException {
@@ -185,14 +205,15 @@ public final class FormatDetector {
     }
 
     private Detected csv(LogFormat format, char separator, long line, List<String> names) {
-        return new Detected(format, separator, in -> new CsvRecords(input.lines(in), separator, line, names), null);
+        Function<InputStream, Records> opener = in -> new CsvRecords(input.lines(in), separator, line, names);
+        return new Detected(input, format, separator, opener, null);
     }
 
     /** Zero unless a time is among the names. Known names count first, and the number of filled cells breaks a tie. */
     private static long scoreByKnownNames(List<String> cells, List<LogColumn> known) {
         ColumnNames names = new ColumnNames(cells);
-        List<LogColumn> found =
-                known.stream().filter(column -> names.has(column.name())).toList();
+        List<LogColumn> found = new ArrayList<>(known);
+        found.removeIf(column -> !names.has(column.name()));
         boolean hasTime = found.stream().anyMatch(column -> LogColumn.Role.TIMES.contains(column.role()));
         return hasTime ? 1000L * found.size() + filled(cells) : 0;
     }

@@ -3,7 +3,6 @@ package dev.ratelab.log.format;
 import dev.ratelab.log.records.JsonFields;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.traffic.replay.LogColumn;
-import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +32,10 @@ public final class LateFields implements JsonFields.Watcher {
         List<String> known = new ArrayList<>(sampled);
         known.addAll(foundEarlier);
         Predicate<String> absent = Predicate.not(new ColumnNames(known)::has);
-        List<String> named = new ArrayList<>();
-        options.find(LogOptions.KEY)
-                .map(String::strip)
-                .map(key -> fieldsOfKey(format, key))
-                .filter(names -> names.stream().allMatch(absent))
-                .ifPresent(named::addAll);
+        List<String> keyFields = options.find(LogOptions.KEY)
+                .map(key -> fieldsOfKey(format, key.strip()))
+                .orElse(List.of());
+        List<String> named = new ArrayList<>(keyFields.stream().allMatch(absent) ? keyFields : List.of());
         for (LogColumn column : LogOptions.columns(options)) {
             if (absent.test(column.name())) {
                 named.add(column.name());
@@ -46,8 +43,7 @@ public final class LateFields implements JsonFields.Watcher {
             }
         }
         columns = Stream.concat(known.stream(), named.stream()).distinct().toList();
-        // The user and the forwarded addresses are read only if they are the key.
-        named.addAll(format.candidateNames(role -> role != Role.USER && role != Role.FORWARDED));
+        named.addAll(format.candidateNames(LogColumn.Role::isAlwaysRead));
         awaited = named.stream().filter(absent).map(ColumnNames::fold).collect(Collectors.toSet());
     }
 

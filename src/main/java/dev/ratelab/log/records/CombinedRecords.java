@@ -87,12 +87,8 @@ public final class CombinedRecords extends LineRecords {
     }
 
     private boolean statusFollows(int at, int end) {
-        return at + 3 < end
-                && bytes[at] == ' '
-                && Bytes.isDigit(bytes[at + 1])
-                && Bytes.isDigit(bytes[at + 2])
-                && Bytes.isDigit(bytes[at + 3])
-                && (at + 4 == end || bytes[at + 4] == ' ');
+        boolean spaced = at + 3 < end && bytes[at] == ' ' && (at + 4 == end || bytes[at + 4] == ' ');
+        return spaced && Bytes.isDigit(bytes[at + 1]) && Bytes.isDigit(bytes[at + 2]) && Bytes.isDigit(bytes[at + 3]);
     }
 
     private void splitRest(int start, int end) {

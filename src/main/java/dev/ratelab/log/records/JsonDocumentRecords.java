@@ -83,9 +83,4 @@ public final class JsonDocumentRecords extends Records {
     public Message place() {
         return Message.of("log.records.entry", Long.toString(entries));
     }
-
-    @Override
-    public String excerpt() {
-        return "";
-    }
 }

@@ -19,7 +19,7 @@ public abstract class Records {
     /** Most of k6's lines are timings that RateLab has no use for. If this is set, they are not even split. */
     public boolean skipsK6Timings;
 
-    int[] wanted = {};
+    public int[] wanted = {};
     /** No cell after this one is used, so splitting may stop there. */
     int lastWanted = Integer.MAX_VALUE;
 
@@ -30,7 +30,9 @@ public abstract class Records {
     public abstract Message place();
 
     /** How the current record begins, or nothing if its text is not kept. */
-    public abstract String excerpt();
+    public String excerpt() {
+        return "";
+    }
 
     static String excerpt(byte[] bytes, int from, int to) {
         return Bytes.text(bytes, from, Math.min(to, from + EXCERPT_BYTES));
@@ -49,7 +51,11 @@ public abstract class Records {
 
     /** Says which columns will be used. The cells of the others may be left unfilled. */
     public void want(int[] used) {
-        wanted = IntStream.of(used).filter(column -> column >= 0).distinct().toArray();
+        wanted = IntStream.of(used)
+                .filter(column -> column >= 0)
+                .distinct()
+                .sorted()
+                .toArray();
         lastWanted = IntStream.of(used).max().orElse(NO_COLUMN);
     }
 

@@ -1,6 +1,7 @@
 package dev.ratelab.log.rows;
 
 import dev.ratelab.log.records.Bytes;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,10 +27,8 @@ final class Interner {
 
     private int poolUsed = 1;
 
-    /** Each slot is a key's hash and its place in the pool, or zero. */
-    private long[] slots = new long[1024];
-
-    private int size;
+    /** Where each key begins in the pool, by its hash. A key whose hash is taken uses the next free number. */
+    private final Long2IntOpenHashMap entries = new Long2IntOpenHashMap();
 
     /** Adds a part to the key being built. */
     void add(byte[] bytes, int from, int to) {
@@ -49,21 +48,17 @@ final class Interner {
         int length = words;
         words = 0;
         int shape = tag << WORDS_BITS | length;
-        long mixed = seed + tag;
+        long hash = seed + tag;
         for (int i = 0; i < length; i++) {
-            mixed = (mixed * 0x9e3779b97f4a7c15L) ^ key[i];
-            mixed ^= mixed >>> 29;
+            hash = (hash * 0x9e3779b97f4a7c15L) ^ key[i];
+            hash ^= hash >>> 29;
         }
-        int hash = (int) ((mixed * 0xbf58476d1ce4e5b9L) >>> 32);
-        int mask = slots.length - 1;
-        int slot = hash & mask;
-        for (; slots[slot] != 0; slot = (slot + 1) & mask) {
-            int entry = (int) slots[slot];
-            if ((int) (slots[slot] >>> 32) == hash && (int) pool[entry] == shape && holdsKey(entry, length)) {
+        for (int entry = entries.get(hash); entry != 0; entry = entries.get(++hash)) {
+            if ((int) pool[entry] == shape && holdsKey(entry, length)) {
                 return (int) (pool[entry] >>> 32);
             }
         }
-        return insert(slot, hash, shape, length);
+        return insert(hash, shape, length);
     }
 
     private boolean holdsKey(int entry, int length) {
@@ -74,23 +69,13 @@ final class Interner {
         return difference == 0;
     }
 
-    private int insert(int slot, int hash, int shape, int length) {
+    private int insert(long hash, int shape, int length) {
+        int id = entries.size();
+        entries.put(hash, poolUsed);
         pool = LongArrays.grow(pool, poolUsed + 1 + length);
-        slots[slot] = (long) hash << 32 | poolUsed;
-        pool[poolUsed++] = (long) size << 32 | Integer.toUnsignedLong(shape);
+        pool[poolUsed++] = (long) id << 32 | Integer.toUnsignedLong(shape);
         System.arraycopy(key, 0, pool, poolUsed, length);
         poolUsed += length;
-        if (++size > slots.length / 2) {
-            long[] old = slots;
-            slots = new long[2 * old.length];
-            for (long each : old) {
-                int at = (int) (each >>> 32) & (slots.length - 1);
-                while (each != 0 && slots[at] != 0) {
-                    at = (at + 1) & (slots.length - 1);
-                }
-                slots[at] |= each;
-            }
-        }
-        return size - 1;
+        return id;
     }
 }

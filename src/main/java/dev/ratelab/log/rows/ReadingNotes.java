@@ -86,8 +86,8 @@ public final class ReadingNotes {
             List<Message> lines = new ArrayList<>();
             firstSkipped.forEach(line -> lines.add(line.withoutText().describe()));
             Message listed = Message.joined(Message.of("log.notes.betweenSkipped"), lines);
-            notes.add(
-                    Message.of(skipped > MOST_SHOWN ? "log.notes.skippedMany" : "log.notes.skipped", skipped, listed));
+            String key = skipped > MOST_SHOWN ? "log.notes.skippedMany" : "log.notes.skipped";
+            notes.add(Message.of(key, skipped, listed));
         }
         leftOut.forEach((key, first) -> notes.add(Message.of(key, counts.getLong(key), first.place)));
         assumed.forEach((key, first) -> notes.add(Message.of(key, counts.getLong(key), first.place, first.value)));

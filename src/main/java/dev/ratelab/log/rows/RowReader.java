@@ -1,7 +1,7 @@
 package dev.ratelab.log.rows;
 
 import dev.ratelab.log.format.ColumnLayout;
-import dev.ratelab.log.format.FormatDetector;
+import dev.ratelab.log.format.FormatDetector.Detected;
 import dev.ratelab.log.format.LogFormat;
 import dev.ratelab.log.records.Bytes;
 import dev.ratelab.log.records.Records;
@@ -19,11 +19,8 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;
-import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** Stores a row for each record that is a request. A new reader is needed if the file's columns change. */
@@ -63,20 +60,13 @@ public final class RowReader {
     private final int k6TypeColumn;
     private final int k6MetricColumn;
     private final int k6ValueColumn;
-    private byte[] dateAndTime = {};
+
     private boolean awaitsK6Duration;
 
     /** The column of the current record's unreadable duration. It is reported only if the record has a time. */
     private int unusableDuration;
 
-    /** The function gives the values that the file's sample has in some columns. */
-    public RowReader(
-            Records records,
-            FormatDetector.Detected file,
-            Settings options,
-            RowStore store,
-            ReadingNotes notes,
-            Function<int[], Stream<String>> samples) {
+    public RowReader(Records records, Detected file, Settings options, RowStore store, ReadingNotes notes) {
         this.records = records;
         this.store = store;
         this.notes = notes;
@@ -98,14 +88,12 @@ public final class RowReader {
 
         boolean unitIsUnknown = layout.format == LogFormat.CADDY
                 && LogOptions.columns(options).stream().noneMatch(column -> Role.DURATIONS.contains(column.role()));
-        durationPower =
-                unitIsUnknown ? caddyPower(samples.apply(layout.durations).toList()) : layout.durationPower;
+        durationPower = unitIsUnknown ? caddyPower(file.samples(layout.durations)) : layout.durationPower;
         int[] numberColumns = ArrayUtils.addAll(layout.durations, offsetColumn, costColumn);
-        times = new TimeParser(options, () -> samples.apply(new int[] {dateColumn, timeColumn, endColumn}));
-        numbers = new NumberParser(options, file.separator(), () -> samples.apply(numberColumns));
-        IntStream special =
-                IntStream.concat(IntStream.of(k6TypeColumn, k6MetricColumn, k6ValueColumn), nonRequests.columns());
-        records.want(IntStream.concat(layout.wanted(), special).toArray());
+        times = new TimeParser(options, () -> file.samples(dateColumn, timeColumn, endColumn).stream());
+        numbers = new NumberParser(options, file.separator(), () -> file.samples(numberColumns).stream());
+        int[] wanted = IntStream.concat(layout.wanted(), nonRequests.columns()).toArray();
+        records.want(ArrayUtils.addAll(wanted, k6TypeColumn, k6MetricColumn, k6ValueColumn));
         records.skipsK6Timings = k6;
     }
 
@@ -150,7 +138,7 @@ public final class RowReader {
         }
         int status = status();
         int cost = cost();
-        int row = nonRequests.rowFor(store.size(), timeNanos, durationNanos);
+        int row = nonRequests.rowFor(store.size, timeNanos, durationNanos);
         store.put(row, timeNanos, callers.callerId(), operations.operationId(status), cost);
         if (durationNanos != NONE) {
             store.setDuration(row, durationNanos);
@@ -168,7 +156,7 @@ public final class RowReader {
         }
         // k6 writes a request's duration as a metric of its own, straight after the request.
         if (awaitsK6Duration && records.is(k6MetricColumn, K6_DURATION)) {
-            store.setDuration(store.size() - 1, Math.max(0, durationNanos(k6ValueColumn, MILLIS_POWER)));
+            store.setDuration(store.size - 1, Math.max(0, durationNanos(k6ValueColumn, MILLIS_POWER)));
             awaitsK6Duration = false;
         }
         boolean request = records.is(k6MetricColumn, K6_REQUEST);
@@ -194,12 +182,11 @@ public final class RowReader {
             // A cell that holds only a time of day gets its date from the date column.
             if (records.has(dateColumn) && to - from > 2 && (bytes[from + 1] == ':' || bytes[from + 2] == ':')) {
                 int dateLength = records.to[dateColumn] - records.from[dateColumn];
-                int length = dateLength + 1 + to - from;
-                dateAndTime = ByteArrays.grow(dateAndTime, length);
-                System.arraycopy(bytes, records.from[dateColumn], dateAndTime, 0, dateLength);
-                dateAndTime[dateLength] = ' ';
-                System.arraycopy(bytes, from, dateAndTime, dateLength + 1, to - from);
-                return times.parse(dateAndTime, 0, length);
+                byte[] joined = new byte[dateLength + 1 + to - from];
+                System.arraycopy(bytes, records.from[dateColumn], joined, 0, dateLength);
+                joined[dateLength] = ' ';
+                System.arraycopy(bytes, from, joined, dateLength + 1, to - from);
+                return times.parse(joined, 0, joined.length);
             }
             return times.parse(bytes, from, to);
         } catch (UnreadableException e) {
@@ -217,16 +204,13 @@ public final class RowReader {
         long total = NONE;
         unusableDuration = Records.NO_COLUMN;
         for (int column : layout.durations) {
-            if (!records.has(column)) {
-                continue;
-            }
             try {
-                long nanos = durationNanos(column, durationPower);
+                long nanos = records.has(column) ? durationNanos(column, durationPower) : 0;
                 // Balancers and browsers write -1 for a step that never happened. In RateLab's log it is a mistake.
-                if (nanos >= 0 || layout.format != LogFormat.NATIVE) {
-                    total = Math.max(0, total) + Math.max(0, nanos);
-                } else {
+                if (nanos < 0 && layout.format == LogFormat.NATIVE) {
                     unusableDuration = column;
+                } else if (records.has(column)) {
+                    total = Math.max(0, total) + Math.max(0, nanos);
                 }
             } catch (UnreadableException e) {
                 unusableDuration = column;

@@ -46,6 +46,7 @@ public final class RowStore {
         }
     }
 
+    public int size;
     /** After {@link #finish}, the rows that were spread within their second or minute. */
     public final BitSet spreadRows = new BitSet();
 
@@ -61,13 +62,8 @@ public final class RowStore {
     private final Column<long[]> durations = new Column<>(long[]::new);
     private final List<RowRange> wholeSecondFiles = new ArrayList<>();
 
-    private int size;
     private int fileStart;
     private boolean fileHasWholeSeconds = true;
-
-    public int size() {
-        return size;
-    }
 
     public void endFile() {
         if (fileHasWholeSeconds && size > fileStart) {

@@ -196,10 +196,9 @@ public final class TimeParser {
             require(hour <= 12, "log.values.notTime");
             hour = hour % 12 + 12 * get(fields, ChronoField.AMPM_OF_DAY);
         }
+        int second = get(fields, ChronoField.SECOND_OF_MINUTE);
         // Second 60 is a leap second.
-        require(
-                hour <= 23 && minute <= 59 && get(fields, ChronoField.SECOND_OF_MINUTE) <= 60,
-                "log.values.notTimeOfDay");
+        require(hour <= 23 && minute <= 59 && second <= 60, "log.values.notTimeOfDay");
         return LocalTime.of(hour, minute);
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelab.traffic.pattern;
 
+import static dev.ratelab.traffic.pattern.Bursts.SIZE;
+
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
@@ -8,19 +10,13 @@ import java.util.List;
 
 /** One burst centred on a window edge, so that half of it falls in each window. */
 public final class Boundary extends TrafficPattern {
-    public static final Param<Long> EDGE =
+    static final Param<Long> EDGE =
             Param.required("edge", Kinds.POSITIVE_DURATION, "20s", "traffic.pattern.boundaryEdgeHelp");
-    public static final Param<Long> SPREAD =
+    static final Param<Long> SPREAD =
             Param.required("spread", Kinds.POSITIVE_DURATION, "4s", "traffic.pattern.boundarySpreadHelp");
 
     public Boundary() {
-        super(
-                "boundary",
-                "traffic.pattern.boundaryTitle",
-                "traffic.pattern.boundarySummary",
-                Bursts.SIZE,
-                EDGE,
-                SPREAD);
+        super("boundary", "traffic.pattern.boundaryTitle", "traffic.pattern.boundarySummary", SIZE, EDGE, SPREAD);
     }
 
     @Override
@@ -31,6 +27,6 @@ public final class Boundary extends TrafficPattern {
     @Override
     public Arrivals arrivals(Settings settings) {
         long startNanos = settings.get(EDGE) - settings.get(SPREAD) / 2;
-        return BurstSchedule.listed(List.of(startNanos), settings.get(Bursts.SIZE), settings.get(SPREAD));
+        return Bursts.BurstSchedule.listed(List.of(startNanos), settings.get(SIZE), settings.get(SPREAD));
     }
 }

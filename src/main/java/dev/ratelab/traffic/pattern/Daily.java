@@ -12,12 +12,10 @@ import java.util.function.IntToDoubleFunction;
 
 /** Random arrivals whose rate follows a cosine. */
 public final class Daily extends TrafficPattern {
-    public static final Param<Double> SWING =
-            Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.dailySwingHelp");
+    static final Param<Double> SWING = Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.dailySwingHelp");
     public static final Param<Long> PERIOD = Param.withDefault(
             "period", new Kind.Duration(Durations.MILLISECOND), Durations.DAY, "traffic.pattern.dailyPeriodHelp");
-    public static final Param<Long> PEAK_AT =
-            Param.optional("peakAt", Kinds.DURATION, "traffic.pattern.dailyPeakAtHelp");
+    static final Param<Long> PEAK_AT = Param.optional("peakAt", Kinds.DURATION, "traffic.pattern.dailyPeakAtHelp");
     private static final int PIECES = 96;
 
     public Daily() {

@@ -6,7 +6,7 @@ import dev.ratelab.model.field.Settings;
 
 /** Lomax (Pareto type II) gaps: clumps of requests between long silences. */
 public final class HeavyTail extends TrafficPattern {
-    public static final Param<Double> SHAPE =
+    static final Param<Double> SHAPE =
             Param.required("shape", new Kind.Decimal(1.05, 10), "1.5", "traffic.pattern.heavyTailShapeHelp");
 
     public HeavyTail() {

@@ -9,11 +9,9 @@ import dev.ratelab.model.field.Settings;
 
 /** Steady traffic whose clock stops during each pause. */
 public final class OnOff extends TrafficPattern {
-    public static final Param<Rate> ON_RATE =
-            Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.onOffRateHelp");
-    public static final Param<Long> ON =
-            Param.required("on", Kinds.POSITIVE_DURATION, "5s", "traffic.pattern.onOffOnHelp");
-    public static final Param<Long> OFF =
+    static final Param<Rate> ON_RATE = Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.onOffRateHelp");
+    static final Param<Long> ON = Param.required("on", Kinds.POSITIVE_DURATION, "5s", "traffic.pattern.onOffOnHelp");
+    static final Param<Long> OFF =
             Param.required("off", Kinds.POSITIVE_DURATION, "10s", "traffic.pattern.onOffOffHelp");
 
     public OnOff() {

@@ -30,8 +30,8 @@ public record RampStage(long lengthNanos, double target, String targetText) {
 
     static void checkLength(List<RampStage> stages) {
         double totalNanos = stages.stream().mapToDouble(RampStage::lengthNanos).sum();
-        InputException.check(
-                totalNanos > 0 && totalNanos <= InputLimits.SIMULATED_NANOS, "traffic.pattern.stagesLength");
+        boolean fits = totalNanos > 0 && totalNanos <= InputLimits.SIMULATED_NANOS;
+        InputException.check(fits, "traffic.pattern.stagesLength");
     }
 
     @Override

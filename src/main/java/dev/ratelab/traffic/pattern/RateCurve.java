@@ -7,10 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
 
-/**
- * A rate made of straight pieces. A request comes each time the area under it grows by 1, or for random spacing by an
- * exponential draw.
- */
+/** A rate in straight pieces. A request comes each time the area under it grows by 1, or by an exponential draw. */
 final class RateCurve implements Arrivals.Schedule {
     /** A straight piece, with rates per nanosecond. */
     private record Piece(long startNanos, long lengthNanos, double from, double to) {

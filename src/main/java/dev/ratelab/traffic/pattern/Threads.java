@@ -17,16 +17,10 @@ public final class Threads extends TrafficPattern {
     public static final Param<Long> LOOPS = Param.optional(
             "loops", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.threadsLoopsHelp");
 
+    private static final Param<?>[] PARAMS = {THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING};
+
     public Threads() {
-        super(
-                "threads",
-                "traffic.pattern.threadsTitle",
-                "traffic.pattern.threadsSummary",
-                THREADS,
-                RAMP_UP,
-                Users.THINK,
-                LOOPS,
-                Users.THINKING);
+        super("threads", "traffic.pattern.threadsTitle", "traffic.pattern.threadsSummary", PARAMS);
     }
 
     @Override

@@ -13,8 +13,7 @@ public final class Users extends TrafficPattern {
             "stages", RampStage.OF_USERS, "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.usersStagesHelp");
     public static final Param<Long> THINK =
             Param.required("think", Kinds.DURATION, "1s", "traffic.pattern.usersThinkHelp");
-    public static final Param<Spacing> THINKING =
-            Param.choice("spacing", Spacing.EVEN, "traffic.pattern.usersThinkingHelp");
+    static final Param<Spacing> THINKING = Param.choice("spacing", Spacing.EVEN, "traffic.pattern.usersThinkingHelp");
 
     public Users() {
         super("users", "traffic.pattern.usersTitle", "traffic.pattern.usersSummary", STAGES, THINK, THINKING);

@@ -86,7 +86,6 @@ public record Log(
     }
 
     /** Reads the log that a source names. */
-    @FunctionalInterface
     public interface Reader {
         Log read(Source source);
     }

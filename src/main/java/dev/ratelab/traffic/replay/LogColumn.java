@@ -36,6 +36,11 @@ public record LogColumn(Role role, String name) {
         /** Each unit is a thousand times the one before. */
         public static final List<Role> DURATIONS = List.of(DURATION_NS, DURATION_US, DURATION_MS, DURATION_S);
 
+        /** The user and the forwarded addresses are read only if they are the key. */
+        public boolean isAlwaysRead() {
+            return this != USER && this != FORWARDED;
+        }
+
         public String word() {
             return name().toLowerCase(Locale.ROOT);
         }

@@ -78,11 +78,9 @@ public final class LogOptions {
     public static final List<Param<?>> FILTERS = List.of(PATHS, STATUSES, SINCE, BEFORE);
 
     public static final List<Param<?>> ALL = Stream.of(
-                    List.<Param<?>>of(MORE_LOGS, KEY, TRUSTED_PROXIES),
-                    FILTERS,
-                    List.<Param<?>>of(
-                            SCALE, WHOLE_SECONDS, LOG_FORMAT, COLUMNS, ENCODING, ZONE, DATE_ORDER, DECIMAL_MARK))
-            .flatMap(List::stream)
+                    List.of(MORE_LOGS, KEY, TRUSTED_PROXIES), FILTERS, List.of(SCALE, WHOLE_SECONDS), READING)
+            .<Param<?>>flatMap(List::stream)
+            .distinct()
             .toList();
 
     private LogOptions() {}
@@ -108,10 +106,9 @@ public final class LogOptions {
     }
 
     private static String status(String text) {
-        String status = text.strip().toLowerCase(Locale.ROOT);
-        InputException.check(
-                status.matches("!?[1-9](\\d\\d|\\dx|xx)"), "traffic.replay.badStatus", Words.quote(status));
-        return status;
+        String code = text.strip().toLowerCase(Locale.ROOT);
+        InputException.check(code.matches("!?[1-9](\\d\\d|\\dx|xx)"), "traffic.replay.badStatus", Words.quote(code));
+        return code;
     }
 
     private static String moment(String text) {

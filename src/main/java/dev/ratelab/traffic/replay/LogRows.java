@@ -35,12 +35,7 @@ public record LogRows(
         }
     }
 
-    /**
-     * How a request came through a proxy.
-     *
-     * @param peer who sent it to the server; empty if the log does not say
-     * @param column the log's column that holds the forwarded addresses
-     */
+    /** How a request came through a proxy: its header, the server's peer (or empty) and the header's column. */
     public record Hops(String forwardedFor, String peer, String column) {}
 
     public LogRows withCallers(List<Caller> others) {
