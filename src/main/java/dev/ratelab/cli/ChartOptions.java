@@ -19,7 +19,7 @@ final class ChartOptions {
 
     /** Refuses a name of another kind before any work is done. */
     void checkName() {
-        file.ifPresent(to -> Charts.checkName(to));
+        file.ifPresent(Charts::checkName);
     }
 
     void save(Supplier<Figure> figure) {

@@ -13,12 +13,14 @@ import dev.ratelab.text.Message;
 import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.ResourceBundle;
 import java.util.Set;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -119,7 +121,11 @@ public final class Cli implements Runnable {
                 .toList();
         boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
         (named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
-        ArgumentConverters.register(line);
+        // The errors of picocli's own converters would name Java types.
+        line.registerConverter(Path.class, Cli::path)
+                .registerConverter(int.class, text -> whole(text, Integer::valueOf))
+                .registerConverter(Integer.class, text -> whole(text, Integer::valueOf))
+                .registerConverter(Long.class, text -> whole(text, Long::valueOf));
         return line.setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -133,6 +139,32 @@ public final class Cli implements Runnable {
                     throw problem;
                 })
                 .execute(args);
+    }
+
+    private static Path path(String text) {
+        if (text.isEmpty()) {
+            throw badArgument("cli.usage.emptyFileName");
+        }
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            // Java has already put U+FFFD in place of each byte that the locale does not know.
+            String key = text.contains("\ufffd") ? "cli.usage.fileNameNotInLocale" : "cli.usage.notFileName";
+            throw badArgument(key, Words.quote(text), e.getReason());
+        }
+    }
+
+    private static <T> T whole(String text, Function<String, T> parse) {
+        try {
+            return parse.apply(text);
+        } catch (NumberFormatException e) {
+            throw badArgument(text.matches("-?\\d+") ? "cli.usage.tooLarge" : "cli.usage.notWhole", Words.quote(text));
+        }
+    }
+
+    private static CommandLine.TypeConversionException badArgument(String key, Object... arguments) {
+        return new CommandLine.TypeConversionException(
+                Message.of(key, arguments).text());
     }
 
     /** Loads the help and the version only when they will be shown, because that would slow every command. */

@@ -42,7 +42,7 @@ final class ClientsCommand extends TableCommand {
         });
         int[] rows = clients.rows(search, column, column.compareTo(ClientTable.Column.TIER) > 0);
         top.noteCut(rows.length, this);
-        print(styled(ClientsText.table(clients, Arrays.stream(rows).limit(most))));
+        print(styled(ClientsText.table(clients, Arrays.stream(rows).limit(most), each -> true)));
         Table groups = Tables.groups(List.of(clients.summary()));
         if (isPlain() && !groups.rows().isEmpty()) {
             print("\n" + groups.plain());

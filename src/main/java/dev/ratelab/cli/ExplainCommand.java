@@ -79,13 +79,10 @@ final class ExplainCommand extends ScenarioCommand {
             int later = own.get().nextSetBit(id.getAsInt());
             id = later < 0 ? OptionalInt.empty() : search.apply(later);
         }
-        if (client == null) {
-            String key = rejection ? "cli.commands.noRejection" : "cli.commands.noDisagreement";
-            return id.orElseThrow(() -> InputException.of(key, Integer.toString(from)));
-        }
-        String key = rejection ? "cli.commands.noRejectionOfClient" : "cli.commands.noDisagreementOfClient";
-        InputException.check(id.isPresent(), key, Integer.toString(from), Words.quote(client));
-        return id.getAsInt();
+        String ofAll = rejection ? "cli.commands.noRejection" : "cli.commands.noDisagreement";
+        String ofClient = rejection ? "cli.commands.noRejectionOfClient" : "cli.commands.noDisagreementOfClient";
+        String name = Words.quote(Objects.toString(client, ""));
+        return id.orElseThrow(() -> InputException.of(client == null ? ofAll : ofClient, Integer.toString(from), name));
     }
 
     private static BitSet idsOf(String name, Traffic traffic) {

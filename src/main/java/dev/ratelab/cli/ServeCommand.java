@@ -6,6 +6,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.Presets;
@@ -62,9 +63,8 @@ final class ServeCommand extends Subcommand {
     void declare(CommandLine.Model.CommandSpec command) {
 
         for (Param<?> param : ServeOptions.ALL) {
-            Message usual = param.defaultText()
-                    .map(text -> Message.of("cli.serve.optionDefault", text))
-                    .orElse(Message.NONE);
+            String byDefault = Settings.NONE.text(param);
+            Message usual = byDefault.isEmpty() ? Message.NONE : Message.of("cli.serve.optionDefault", byDefault);
             Class<?> type = param.kind() instanceof Kind.Flag ? boolean.class : String.class;
             command.addOption(OptionSpec.builder("--" + param.name())
                     .type(param.equals(ServeOptions.TRUST_PROXY) ? List.class : type)

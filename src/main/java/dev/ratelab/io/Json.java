@@ -85,10 +85,7 @@ public final class Json {
     }
 
     private static InputException located(InputException problem, @Nullable JsonLocation at) {
-        if (at == null) {
-            return problem;
-        }
-        return problem.at(Message.of("io.json.place", "" + at.getLineNr(), "" + at.getColumnNr()));
+        return at == null ? problem : problem.at(Message.of("io.json.place", at.getLineNr(), at.getColumnNr()));
     }
 
     /** For readers that need each value's line. */

@@ -79,9 +79,8 @@ public final class Durations {
                 return nanos / unit.nanos() + gap + unit.symbol();
             }
         }
-        return nanos >= SECOND || nanos == 0
-                ? Numbers.plain(BigDecimal.valueOf(nanos, 9)) + gap + "s"
-                : millis(nanos) + gap + "ms";
+        boolean inSeconds = nanos >= SECOND || nanos == 0;
+        return Numbers.plain(BigDecimal.valueOf(nanos, inSeconds ? 9 : 6)) + gap + (inSeconds ? "s" : "ms");
     }
 
     /** Milliseconds with up to six decimals. */
@@ -113,14 +112,9 @@ public final class Durations {
         if (nanos < 10 * MINUTE && resolutionNanos < MINUTE) {
             return seconds + fraction + " s";
         }
-        List<String> parts = new ArrayList<>();
-        long[] amounts = {nanos / DAY, nanos / HOUR % 24, nanos / MINUTE % 60};
-        String[] symbols = {" d", " h", " min"};
-        for (int i = 0; i < amounts.length; i++) {
-            if (amounts[i] > 0) {
-                parts.add(amounts[i] + symbols[i]);
-            }
-        }
+        List<String> parts =
+                new ArrayList<>(List.of(nanos / DAY + " d", nanos / HOUR % 24 + " h", seconds / 60 % 60 + " min"));
+        parts.removeIf(part -> !part.matches("[1-9].*"));
         if (resolutionNanos < MINUTE && (nanos % MINUTE > 0 || decimals > 0)) {
             parts.add(seconds % 60 + fraction + " s");
         }

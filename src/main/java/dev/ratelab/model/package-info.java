@@ -1,5 +1,2 @@
-/**
- * The values that every other package uses: rates, durations, numbers, outcomes and the limits on input. Time is
- * always in whole nanoseconds.
- */
+/** Values that all packages use: rates, durations, numbers, outcomes and input limits. Time is in whole nanoseconds. */
 package dev.ratelab.model;

@@ -5,7 +5,9 @@ import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The table of clients, which the terminal, the report and the window show. */
 public final class ClientsText {
@@ -41,11 +43,9 @@ public final class ClientsText {
         return rows.get(0).get(0);
     }
 
-    public static Table table(ClientTable clients, IntStream rows) {
+    public static Table table(ClientTable clients, IntStream rows, Predicate<ClientTable.Column> shown) {
         Table.OfItems<Integer> table = Table.of(rows.boxed().toList());
-        for (ClientTable.Column column : ClientTable.Column.values()) {
-            withColumn(table, clients, column);
-        }
+        Stream.of(ClientTable.Column.values()).filter(shown).forEach(column -> withColumn(table, clients, column));
         return table;
     }
 

@@ -111,20 +111,18 @@ public final class DiffText {
         Instant start = Instant.EPOCH.plusNanos(diff.traffic().startEpochNanos());
         Csv.save(file, csv -> {
             csv.writeRecord("id", "time", "time_ms", "client", "method", "path", "change");
-            diff.changes(
-                    OptionalInt.empty(),
-                    change -> {
-                        csv.writeRecord(
-                                Integer.toString(change.id()),
-                                start.plusNanos(change.timeNanos()).toString(),
-                                Durations.millis(change.timeNanos()),
-                                Csv.text(change.client()),
-                                Csv.text(change.call().method()),
-                                Csv.text(change.call().path()),
-                                change.newlyRefused() ? "newly refused" : "newly admitted");
-                        return true;
-                    },
-                    progress);
+            Predicate<PolicyDiff.Change> writeRow = change -> {
+                csv.writeRecord(
+                        Integer.toString(change.id()),
+                        start.plusNanos(change.timeNanos()).toString(),
+                        Durations.millis(change.timeNanos()),
+                        Csv.text(change.client()),
+                        Csv.text(change.call().method()),
+                        Csv.text(change.call().path()),
+                        change.newlyRefused() ? "newly refused" : "newly admitted");
+                return true;
+            };
+            diff.changes(OptionalInt.empty(), writeRow, progress);
         });
     }
 

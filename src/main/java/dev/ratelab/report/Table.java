@@ -159,6 +159,11 @@ public sealed class Table {
             return figure(title, cell);
         }
 
+        /** The same, but left out if it would be empty in every row. */
+        public OfItems<T> textIfAny(Object title, Function<T, String> cell) {
+            return items.stream().map(cell).allMatch(String::isEmpty) ? this : text(title, cell);
+        }
+
         /** A column that aligns right and holds words, such as "met". */
         public OfItems<T> figure(Object title, Function<T, ?> cell) {
             forPeople.add(column(title, cell));

@@ -4,9 +4,6 @@ import dev.ratelab.analysis.summary.ClientTable;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** Makes a table easier to read in the report and the window, by leaving out what tells the reader nothing. */
 public final class TableLayout {
@@ -14,13 +11,12 @@ public final class TableLayout {
 
     /** Names each policy once, on the first of its rows. */
     public static Table withoutRepeats(Table table) {
-        List<List<String>> rows = new ArrayList<>();
-        String previous = null;
-        for (List<String> row : table.rows()) {
-            List<String> cells = new ArrayList<>(row);
-            cells.set(0, row.get(0).equals(previous) ? "" : row.get(0));
-            previous = row.get(0);
-            rows.add(cells);
+        List<List<String>> rows =
+                table.rows().stream().<List<String>>map(ArrayList::new).toList();
+        for (int i = rows.size() - 1; i > 0; i--) {
+            if (rows.get(i).get(0).equals(rows.get(i - 1).get(0))) {
+                rows.get(i).set(0, "");
+            }
         }
         return new Table(table.header(), rows, table.textColumns());
     }
@@ -37,14 +33,5 @@ public final class TableLayout {
             case KIND -> traffic.hasAbuse();
             default -> true;
         };
-    }
-
-    public static Table withColumns(Table table, IntPredicate kept) {
-        UnaryOperator<List<String>> cells = row ->
-                IntStream.range(0, row.size()).filter(kept).mapToObj(row::get).toList();
-        int textColumns =
-                (int) IntStream.range(0, table.textColumns()).filter(kept).count();
-        return new Table(
-                cells.apply(table.header()), table.rows().stream().map(cells).toList(), textColumns);
     }
 }

@@ -29,13 +29,9 @@ public final class Tables {
 
     private record Row<T>(Summary lane, T item) {}
 
-    private record RuleRow(Summary lane, int index) {
-        Summary.RuleCount counts() {
-            return lane.rules().get(index);
-        }
-
+    private record RuleRow(Summary lane, int index, Summary.RuleCount counts) {
         Optional<Summary.RulePeak> peak() {
-            return counts().peak();
+            return counts.peak();
         }
 
         double[] range(ToDoubleFunction<Summary.RuleCount> figure) {
@@ -43,7 +39,7 @@ public final class Tables {
         }
 
         Message name() {
-            return counts().dryRun() ? Message.of("report.tables.dryRun", counts().name()) : counts().name();
+            return counts.dryRun() ? Message.of("report.tables.dryRun", counts.name()) : counts.name();
         }
 
         /** The rule's key, or each of its keys in turn if a change replaces it. */
@@ -56,10 +52,8 @@ public final class Tables {
 
         /** A policy's only rule is left out if its row would only repeat the table of outcomes. */
         boolean isNeeded() {
-            return lane.rules().size() > 1
-                    || counts().dryRun()
-                    || counts().matched() < lane.offered()
-                    || counts().peak().filter(own -> own.peak() != lane.peak()).isPresent();
+            boolean ownPeak = peak().filter(own -> own.peak() != lane.peak()).isPresent();
+            return lane.rules().size() > 1 || counts.dryRun() || counts.matched() < lane.offered() || ownPeak;
         }
     }
 
@@ -184,10 +178,10 @@ public final class Tables {
     }
 
     private static Table rules(List<Summary> lanes, boolean unitCosts) {
-        List<RuleRow> rows = lanes.stream()
-                .flatMap(lane -> IntStream.range(0, lane.rules().size()).mapToObj(i -> new RuleRow(lane, i)))
-                .filter(RuleRow::isNeeded)
-                .toList();
+        List<RuleRow> rows = new ArrayList<>();
+        lanes.forEach(lane -> IntStream.range(0, lane.rules().size())
+                .forEach(i -> rows.add(new RuleRow(lane, i, lane.rules().get(i)))));
+        rows.removeIf(row -> !row.isNeeded());
         Function<Summary.RulePeak, Message> counted = peak -> Message.of(
                 peak.reference().countsCost() && !unitCosts ? "report.tables.cost" : "report.columns.requests");
         ToDoubleFunction<Summary.RuleCount> peak = rule -> figure(rule.peak(), own -> (double) own.peak());
@@ -231,13 +225,13 @@ public final class Tables {
     }
 
     private static Table expectations(List<Results.Check> checks) {
-        Message met = Message.of("report.tables.met");
-        Message failed = Message.of("report.tables.failed");
+        Function<Results.Check, Message> result =
+                check -> Message.of(check.met() ? "report.tables.met" : "report.tables.failed");
         return Table.of(checks)
                 .text(POLICY, Results.Check::policy)
                 .text("report.columns.expected", check -> check.expectation().description())
                 .figure("report.columns.actual", Results.Check::actualValue)
-                .figure("report.columns.result", check -> check.met() ? met : failed);
+                .figure("report.columns.result", result);
     }
 
     public static Table comparison(List<Comparison> rows, long spanNanos) {

@@ -26,10 +26,8 @@ public final class WorstCaseReport {
     private WorstCaseReport() {}
 
     public static Message title(WorstCases cases) {
-        String span = Durations.label(cases.spanNanos());
-        return cases.maxCost() == 1
-                ? Message.of("report.worst.title", span)
-                : Message.of("report.worst.titleWithCost", span, cases.maxCost());
+        String key = cases.maxCost() == 1 ? "report.worst.title" : "report.worst.titleWithCost";
+        return Message.of(key, Durations.label(cases.spanNanos()), cases.maxCost());
     }
 
     public static Table table(List<PolicyWorstCase> policies) {

@@ -99,10 +99,9 @@ public final class Comments {
     /** The comments whose field or item the edited scenario no longer has. */
     public List<String> lostIn(Scenario edited) {
         JsonNode editedTree = Json.parse(ScenarioFile.write(edited));
-        return comments.stream()
-                .filter(comment -> moved(comment.place(), editedTree).isEmpty())
-                .map(Comment::text)
-                .toList();
+        Stream<Comment> lost =
+                comments.stream().filter(each -> moved(each.place, editedTree).isEmpty());
+        return lost.map(Comment::text).toList();
     }
 
     /** The text, as RateLab writes an edited scenario, with each comment that still has a place. */

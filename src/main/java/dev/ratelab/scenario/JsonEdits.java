@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -27,10 +28,10 @@ final class JsonEdits {
     static UnaryOperator<JsonPointer> sortingOfChanges(JsonNode written) {
         IdentityHashMap<JsonNode, Integer> sortedIndex = new IdentityHashMap<>();
         for (JsonNode changes : written.findValues(Rule.CHANGES.name())) {
-            List<JsonNode> sorted = changes.valueStream()
-                    .sorted(Comparator.comparingLong(
-                            change -> Durations.parse(change.path(AT).asText())))
-                    .toList();
+            ToLongFunction<JsonNode> time =
+                    change -> Durations.parse(change.path(AT).asText());
+            List<JsonNode> sorted =
+                    changes.valueStream().sorted(Comparator.comparingLong(time)).toList();
             IntStream.range(0, sorted.size()).forEach(index -> sortedIndex.put(sorted.get(index), index));
         }
         return path -> {

@@ -31,6 +31,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -117,9 +118,10 @@ public final class ScenarioFile {
         if (root.isEmpty() || Scenario.SECTION.fields().stream().anyMatch(field -> root.has(field.name()))) {
             return Optional.empty();
         }
-        return LessonFile.isOne(root)
-                ? Optional.of(Message.of("scenario.file.isLesson"))
-                : Optional.of(NOT_A_SCENARIO).filter(unused -> !root.has("version"));
+        if (LessonFile.isOne(root)) {
+            return Optional.of(Message.of("scenario.file.isLesson"));
+        }
+        return root.has("version") ? Optional.empty() : Optional.of(NOT_A_SCENARIO);
     }
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
@@ -217,13 +219,11 @@ public final class ScenarioFile {
 
     /** The scenario with the path of each log file rewritten. */
     public static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
-        List<Source> sources = new ArrayList<>();
-        for (Source source : scenario.sources()) {
-            List<String> logs = source.logs().stream()
-                    .map(log -> Source.isFile(log) ? rewrite.apply(path(log)) : log)
-                    .toList();
-            sources.add(logs.isEmpty() ? source : source.withLogs(logs));
-        }
+        UnaryOperator<String> ofLog = log -> Source.isFile(log) ? rewrite.apply(path(log)) : log;
+        List<Source> sources = new ArrayList<>(scenario.sources());
+        sources.replaceAll(each -> each.logs().isEmpty()
+                ? each
+                : each.withLogs(each.logs().stream().map(ofLog).toList()));
         return scenario.withSources(sources);
     }
 

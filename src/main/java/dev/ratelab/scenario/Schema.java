@@ -18,10 +18,8 @@ public final class Schema {
     private Schema() {}
 
     public static String write() {
-        ObjectNode root = Json.object()
-                .put("$schema", "https://json-schema.org/draft/2020-12/schema")
-                .put("title", "RateLab scenario");
-        ObjectNode properties = describe(root, Scenario.SECTION.fields());
+        ObjectNode root = Json.object().put("$schema", "https://json-schema.org/draft/2020-12/schema");
+        ObjectNode properties = describe(root.put("title", "RateLab scenario"), Scenario.SECTION.fields());
         properties.putObject("version").put("const", ScenarioFile.VERSION);
         properties.putObject("$schema").put("type", "string");
         return Json.write(root);

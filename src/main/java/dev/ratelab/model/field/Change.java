@@ -30,11 +30,10 @@ public record Change(long atNanos, List<Change.Edit> edits) {
 
         /** For example, "capacity 20". */
         public Message describe() {
-            if (!holder.has(field)) {
-                return Message.of("model.changes.unset", field.name());
-            }
-            return Message.verbatim(
-                    field instanceof Param<?> param ? param.name() + " " + holder.text(param) : field.name());
+            String value = field instanceof Param<?> param ? " " + holder.text(param) : "";
+            return holder.has(field)
+                    ? Message.verbatim(field.name() + value)
+                    : Message.of("model.changes.unset", field.name());
         }
     }
 
@@ -81,11 +80,10 @@ public record Change(long atNanos, List<Change.Edit> edits) {
     }
 
     private static Settings edited(Settings settings, List<Edit> edits) {
-        Settings next = settings;
         for (Edit edit : edits) {
-            next = next.withValueFrom(edit.holder(), edit.field());
+            settings = settings.withValueFrom(edit.holder(), edit.field());
         }
-        return next;
+        return settings;
     }
 
     private static Settings editedInside(Settings settings, Part<?> part, List<Edit> edits) {

@@ -157,12 +157,9 @@ public sealed interface Kind<T> {
     private static BigDecimal between(BigDecimal number, Number min, Number max) {
         BigDecimal least = new BigDecimal(min.toString());
         BigDecimal most = new BigDecimal(max.toString());
-        if (number.compareTo(least) < 0) {
-            throw InputException.of("model.kind.tooSmall", Numbers.plain(least), Numbers.plain(number));
-        }
-        if (number.compareTo(most) > 0) {
-            throw InputException.of("model.kind.tooLarge", Numbers.plain(number), max.longValue());
-        }
+        String given = Numbers.plain(number);
+        InputException.check(number.compareTo(least) >= 0, "model.kind.tooSmall", Numbers.plain(least), given);
+        InputException.check(number.compareTo(most) <= 0, "model.kind.tooLarge", given, max.longValue());
         return number;
     }
 }

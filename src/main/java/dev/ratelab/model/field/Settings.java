@@ -54,10 +54,7 @@ public record Settings(Map<String, Object> given) {
         if (!text.isBlank()) {
             return with(param, param.kind().parse(text));
         }
-        if (param.required()) {
-            throw InputException.of(
-                    "model.parts.needsValue", param.defaultText().orElseThrow());
-        }
+        InputException.check(!param.required(), "model.parts.needsValue", NONE.text(param));
         return without(param);
     }
 

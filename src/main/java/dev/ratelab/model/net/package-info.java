@@ -1,5 +1,2 @@
-/**
- * Addresses, headers and paths. Logs, simulations and live requests all use these, so that they spell and compare
- * them in the same way.
- */
+/** Addresses, headers and paths, which logs, simulations and live requests all spell and compare in the same way. */
 package dev.ratelab.model.net;

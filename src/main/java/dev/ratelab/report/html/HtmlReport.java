@@ -26,6 +26,7 @@ import dev.ratelab.traffic.Traffic;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** One page that needs no other file: a run's figures and chart, who is affected, the logs and the settings. */
 public final class HtmlReport {
@@ -132,9 +133,8 @@ public final class HtmlReport {
                 .count();
         double[] refused = clients.range(end -> (double)
                 Arrays.stream(rows).filter(row -> end.rejected(row) > 0).count());
-        Table worst = TableLayout.withColumns(
-                ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
-                column -> TableLayout.tellsApart(ClientTable.Column.values()[column], traffic));
+        IntStream first = Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS));
+        Table worst = ClientsText.table(clients, first, column -> TableLayout.tellsApart(column, traffic));
         String key = affected == 0 ? "report.html.page.noneRefused" : "report.html.page.someRefused";
         Message verdict = Message.of(key, NumberStyle.COUNT.describe(refused), Counted.CLIENTS.of(rows.length));
         return () -> {

@@ -30,18 +30,14 @@ record KeyHiding(Traffic traffic) {
     private Object in(String field, Object value) {
         if (value instanceof Settings settings) {
             return in(settings);
-        }
-        if (value instanceof List<?> items) {
+        } else if (value instanceof List<?> items) {
             return items.stream().map(item -> in(field, item)).toList();
-        }
-        if (value instanceof Change change) {
+        } else if (value instanceof Change change) {
             return new Change(
                     change.atNanos(), change.edits().stream().map(this::in).toList());
-        }
-        if (value instanceof AllowlistEntry entry && entry.range().isEmpty()) {
+        } else if (value instanceof AllowlistEntry entry && entry.range().isEmpty()) {
             return new AllowlistEntry(hide(entry.text()), Optional.empty());
-        }
-        if (field.equals(Match.CLIENT.name()) && value instanceof Glob client && client.exact()) {
+        } else if (field.equals(Match.CLIENT.name()) && value instanceof Glob client && client.exact()) {
             return new Glob(hide(client.text()));
         }
         return field.equals(Source.CLIENT.name()) && value instanceof String client ? hide(client) : value;
@@ -52,9 +48,8 @@ record KeyHiding(Traffic traffic) {
     }
 
     private String hide(String name) {
-        boolean secret = Pseudonyms.looksLikeKey(name)
-                || traffic.logs().values().stream()
-                        .anyMatch(log -> log.isSecret().test(name));
-        return secret ? Pseudonyms.of(name) : name;
+        boolean secretInLog =
+                traffic.logs().values().stream().anyMatch(log -> log.isSecret().test(name));
+        return secretInLog || Pseudonyms.looksLikeKey(name) ? Pseudonyms.of(name) : name;
     }
 }

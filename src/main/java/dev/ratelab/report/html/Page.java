@@ -3,7 +3,6 @@ package dev.ratelab.report.html;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.report.Table;
 import dev.ratelab.report.TableLayout;
-import dev.ratelab.text.Message;
 import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
 
@@ -29,12 +28,9 @@ final class Page {
         return this;
     }
 
-    Page text(String tag, Message text) {
-        return text(tag, text.text());
-    }
-
-    Page text(String tag, String text) {
-        return within(tag, () -> html.append(StringEscapeUtils.escapeXml10(text)));
+    /** Adds an element that holds a string or a message. */
+    Page text(String tag, Object text) {
+        return within(tag, () -> html.append(StringEscapeUtils.escapeXml10(text.toString())));
     }
 
     Page table(Table table) {

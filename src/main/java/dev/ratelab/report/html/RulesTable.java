@@ -8,7 +8,6 @@ import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.report.Table;
-import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,19 +29,17 @@ final class RulesTable {
                 }
             }
         }
-        Table table = Table.of(rows)
-                .text("report.columns.policy", row -> row.policy().name())
-                .text("report.columns.from", Row::from)
-                .text(
+        return Table.of(rows)
+                .textIfAny("report.columns.policy", row -> row.policy.name())
+                .textIfAny("report.columns.from", Row::from)
+                .textIfAny(
                         "report.columns.limiter",
-                        row -> row.rule().limiter().type().title())
-                .text("report.columns.parameters", row -> row.rule().limiter().describe())
-                .text("report.columns.key", row -> row.rule().settings().text(Rule.KEY))
-                .text("report.columns.appliesTo", row -> scope(row.rule()))
-                .text("report.columns.exempt", row -> row.policy().settings().text(Policy.ALLOW));
-        List<List<String>> cells = table.rows();
-        return TableLayout.withColumns(
-                table, column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty()));
+                        row -> row.rule.limiter().type().title().text())
+                .textIfAny(
+                        "report.columns.parameters", row -> row.rule.limiter().describe())
+                .textIfAny("report.columns.key", row -> row.rule.settings().text(Rule.KEY))
+                .textIfAny("report.columns.appliesTo", row -> scope(row.rule).text())
+                .textIfAny("report.columns.exempt", row -> row.policy.settings().text(Policy.ALLOW));
     }
 
     /** For example, "method POST; not path /health". */
