@@ -70,7 +70,7 @@ public final class App {
                 UserPreferences prefs = screenshot.isPresent() ? UserPreferences.inMemory() : UserPreferences.ofUser();
                 Session session = new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs));
                 session.appearance.dark.set(dark || session.appearance.dark.get());
-                FileActions files = showWindow(stage, session).files();
+                FileActions files = showWindow(stage, session).files;
                 if (screenshot.isPresent()) {
                     onDisk.ifPresent(path -> openWithoutPreview(session, files, path));
                     Screenshot.atEnd(session, stage, screenshot.get(), closed);
@@ -156,7 +156,7 @@ public final class App {
         stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
         stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
         showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
-        main.simulate().node().requestFocus();
+        main.simulate.node().requestFocus();
         return main;
     }
 

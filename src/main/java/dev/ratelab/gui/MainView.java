@@ -48,8 +48,8 @@ import javafx.stage.WindowEvent;
 /** The window: a bar of menus and tabs, the cards, and the view in front. */
 public final class MainView {
 
-    private final FileActions files;
-    private final SimulateView simulate;
+    public final FileActions files;
+    public final SimulateView simulate;
     private final Session session;
     private final MainViewModel model;
     private final LessonViewModel lesson;
@@ -201,10 +201,10 @@ public final class MainView {
     }
 
     private void placeView() {
-        View view = inFront.get();
-        Optional<MainViewModel.EmptyState> empty = model.emptyState(view.needs());
-        frame.setLeft(empty.isPresent() || view.wantsCards() ? cardsColumn : null);
-        frame.setCenter(empty.isPresent() ? new EmptyStateView(session, cardsModel, empty.get()) : view.node());
+        Node view = inFront.get().node();
+        Optional<MainViewModel.EmptyState> empty = model.emptyState(session.tab.get());
+        frame.setLeft(empty.isPresent() || session.tab.get().hasCards() ? cardsColumn : null);
+        frame.setCenter(empty.isPresent() ? new EmptyStateView(session, cardsModel, empty.get()) : view);
     }
 
     /** Space plays or pauses, unless it is typed into a field or presses a control that was reached by keyboard. */

@@ -8,7 +8,6 @@ import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.Collection;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.DoubleProperty;
@@ -96,22 +95,20 @@ final class MainViewModel {
         }
     }
 
-    /** Empty if a view with these needs can be shown. */
-    Optional<EmptyState> emptyState(Set<View.Need> needs) {
+    /** Empty if the tab's view can be shown. */
+    Optional<EmptyState> emptyState(ViewTab tab) {
         Optional<InputException> problem = session.runner.problemProperty().get();
-        FinishedRun run = session.run().orElse(null);
-        if (problem.isPresent() && !needs.isEmpty()) {
+        Optional<FinishedRun> run = session.run();
+        boolean allHidden = run.filter(now -> now.policies().isEmpty()).isPresent();
+        boolean noRequests = run.filter(now -> !now.recordings().isEmpty() && now.requestsPerPass() == 0)
+                .isPresent();
+        if (problem.isPresent() && (tab.needsPolicy() || tab.needsRequests())) {
             Message advice = Message.of("gui.window.notRunAdvice", problem.get().problem());
             return Optional.of(new EmptyState(Cause.RUN_FAILED, Message.of("gui.window.notRun"), advice));
-        } else if (run != null
-                && needs.contains(View.Need.POLICY)
-                && run.policies().isEmpty()) {
+        } else if (allHidden && tab.needsPolicy()) {
             Message advice = Message.of("gui.window.allHiddenAdvice");
             return Optional.of(new EmptyState(Cause.POLICIES_HIDDEN, Message.of("gui.window.allHidden"), advice));
-        } else if (run != null
-                && needs.contains(View.Need.REQUESTS)
-                && !run.recordings().isEmpty()
-                && run.requestsPerPass() == 0) {
+        } else if (noRequests && tab.needsRequests()) {
             Message advice = Message.of("gui.window.noRequestsAdvice");
             return Optional.of(new EmptyState(Cause.NO_REQUESTS, Message.of("gui.window.noRequests"), advice));
         }

@@ -4,10 +4,7 @@ import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Worker;
 import dev.ratelab.text.Message;
 import java.util.Optional;
-import javafx.animation.Animation;
-import javafx.animation.KeyFrame;
 import javafx.animation.PauseTransition;
-import javafx.animation.Timeline;
 import javafx.css.PseudoClass;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -18,6 +15,7 @@ import javafx.scene.layout.VBox;
 /** Floats over the bottom of the window, and shows notices and the progress of long work. */
 final class StatusView extends VBox {
     private final StatusViewModel model;
+    private final PauseTransition poll = Ui.delay(200, this::refresh);
 
     @FXML
     private Node noticeBox, progressBox;
@@ -36,20 +34,14 @@ final class StatusView extends VBox {
             now.filter(shown -> !shown.error()).ifPresent(shown -> expiry.playFromStart());
             refresh();
         });
-        Timeline poll = new Timeline(new KeyFrame(javafx.util.Duration.millis(200), event -> refresh()));
-        poll.setCycleCount(Animation.INDEFINITE);
-        model.busy.subscribe(busy -> {
-            if (busy) {
-                poll.play();
-            } else {
-                poll.stop();
-            }
-            refresh();
-        });
+        model.busy.subscribe(busy -> refresh());
     }
 
     /** The FXML is loaded when there is first something to show, so that it does not slow the start of the window. */
     private void refresh() {
+        if (model.busy.get()) {
+            poll.playFromStart();
+        }
         Optional<Worker> worker = model.slowWorker();
         if (getChildren().isEmpty()) {
             if (worker.isEmpty() && model.notice.get().isEmpty()) {

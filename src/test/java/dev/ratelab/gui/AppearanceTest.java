@@ -63,7 +63,7 @@ class AppearanceTest {
         try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
             desk.act(() -> desk.session.appearance.large.set(large)).show(ViewTab.COMPARE);
             for (String preset : Presets.ids()) {
-                desk.act(() -> desk.main.files().openPreset(preset)).rest(0);
+                desk.act(() -> desk.main.files.openPreset(preset)).rest(0);
                 assertThat(desk.texts("#comparison")).contains("accuracy");
                 assertThat(WindowDriver.get(() ->
                                 desk.stage.getScene().getRoot().lookupAll(".panel .scroll-pane > .scroll-bar").stream()
@@ -79,7 +79,7 @@ class AppearanceTest {
     @Test
     void aLongKeyIsShownWholeAndALongNameKeepsItsKind() {
         try (WindowDriver desk = small(withLongNames())) {
-            desk.act(() -> desk.main.simulate().inspector.select(0, 0));
+            desk.act(() -> desk.main.simulate.inspector.select(0, 0));
             Label key = desk.find("Key", Label.class);
             assertThat(WindowDriver.get(() -> key.getWidth() - key.prefWidth(-1)))
                     .isNotNegative();
@@ -95,7 +95,7 @@ class AppearanceTest {
     void thePreviewOfALogKeepsItsColumnTitles(@TempDir Path folder) throws IOException {
         Path log = Files.writeString(folder.resolve("log.csv"), "offset_ms,client,path\n0," + CLIENT + ",/" + CLIENT);
         try (WindowDriver desk = small(withLongNames())) {
-            desk.act(() -> desk.main.files().open(List.of(log)));
+            desk.act(() -> desk.main.files.open(List.of(log)));
             Node tops = desk.find(".log-tops", Node.class);
             assertThat(WindowDriver.get(() -> tops.lookupAll(".column-title.figure .text").stream()
                             .map(drawn -> ((Text) drawn).getText())
@@ -122,7 +122,7 @@ class AppearanceTest {
         Scenario endless = Lab.scenario(
                 "'name': 'Endless'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", Lab.policy(BUCKET));
         try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
-            desk.rest(5_000_000_000L).act(() -> desk.main.files().replace(endless, Optional.empty()));
+            desk.rest(5_000_000_000L).act(() -> desk.main.files.replace(endless, Optional.empty()));
             assertThat(WindowDriver.get(desk.session.playback::nanos)).isZero();
             assertThat(desk.show(ViewTab.COMPARE).texts("#empty-state")).anyMatch(text -> text.contains("never ends"));
             assertThat(desk.type("Endless", "duration", "10s").texts("#empty-state"))

@@ -105,7 +105,7 @@ class JobsTest {
         try (WindowDriver desk = WindowDriver.open(Presets.load("boundary-burst"), 1280, 720)) {
             desk.act(() -> desk.session.appearance.large.set(true)).menu("#menu-next-rejection");
             assertThat(desk.texts(".edit-card")).isEmpty();
-            desk.act(() -> desk.main.simulate().inspector.open.set(false));
+            desk.act(() -> desk.main.simulate.inspector.open.set(false));
             assertThat(desk.texts(".edit-card")).contains("Capacity");
         }
     }

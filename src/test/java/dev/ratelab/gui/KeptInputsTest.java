@@ -54,9 +54,9 @@ class KeptInputsTest {
     void notOverALessonAPolicyFileOrAConfig(String name, String text) throws IOException {
         Path file = Files.writeString(folder.resolve(name), text);
         try (WindowDriver desk = WindowDriver.open("normal-load")) {
-            desk.act(() -> desk.main.files().open(List.of(file))).settle();
+            desk.act(() -> desk.main.files.open(List.of(file))).settle();
             assertNoOutputReplaces(desk, file);
-            assertRefused(desk, file, () -> desk.main.files().saveAs());
+            assertRefused(desk, file, () -> desk.main.files.saveAs());
         }
         assertThat(file).hasContent(text);
     }
@@ -67,10 +67,10 @@ class KeptInputsTest {
         Path file = folder.resolve("s.json");
         ScenarioFile.save(Presets.load("sudden-burst").onLog(log), file);
         try (WindowDriver desk = WindowDriver.open("normal-load")) {
-            desk.act(() -> desk.main.files().open(List.of(file))).settle();
+            desk.act(() -> desk.main.files.open(List.of(file))).settle();
             assertNoOutputReplaces(desk, Files.createLink(folder.resolve("link.json"), file));
             assertNoOutputReplaces(desk, log);
-            assertRefused(desk, log, () -> desk.main.files().saveAs());
+            assertRefused(desk, log, () -> desk.main.files.saveAs());
         }
     }
 }

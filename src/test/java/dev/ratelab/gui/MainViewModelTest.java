@@ -14,7 +14,6 @@ import dev.ratelab.text.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Set;
 import javafx.beans.property.BooleanProperty;
 import org.junit.jupiter.api.Test;
 
@@ -32,9 +31,8 @@ class MainViewModelTest {
 
     @Test
     void onlyAViewThatNeedsRequestsIsEmptyWithoutThem() {
-        assertThat(model.emptyState(Set.of(View.Need.POLICY))).isEmpty();
-        assertThat(model.emptyState(Set.of(View.Need.REQUESTS)).orElseThrow().cause())
-                .isEqualTo(MainViewModel.Cause.NO_REQUESTS);
+        assertThat(model.emptyState(ViewTab.WORST_CASE)).isEmpty();
+        assertThat(model.emptyState(ViewTab.TUNE).orElseThrow().cause()).isEqualTo(MainViewModel.Cause.NO_REQUESTS);
     }
 
     @Test

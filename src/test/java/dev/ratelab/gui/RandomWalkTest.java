@@ -70,7 +70,7 @@ class RandomWalkTest {
             desk.act(() -> desk.session.runner.runProperty().subscribe(run -> run.ifPresent(this::watch)));
             for (int round = 0; round < ROUNDS; round++) {
                 String preset = pick(Presets.ids());
-                desk.act(() -> desk.main.files().openPreset(preset));
+                desk.act(() -> desk.main.files.openPreset(preset));
                 for (int action = 0; action < ACTIONS; action++) {
                     WindowDriver.get(() -> {
                         pick(actions(desk)).run();
@@ -92,7 +92,7 @@ class RandomWalkTest {
             List<WeakReference<Object>> earlier = WindowDriver.get(() -> List.copyOf(made));
             assertThat(earlier).hasSizeGreaterThan(10 * ROUNDS);
             turnTo(desk, ViewTab.SIMULATE);
-            desk.act(() -> desk.main.files().openPreset("normal-load")).rest(0);
+            desk.act(() -> desk.main.files.openPreset("normal-load")).rest(0);
             assertThat(survivors(desk, earlier)).isEmpty();
             assertThat(WindowDriver.get(() -> desk.session.workers.size())).isEqualTo(workers);
         }
@@ -135,7 +135,7 @@ class RandomWalkTest {
         switch (view) {
             case SIMULATE -> {
                 assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
-                WindowDriver.get(desk.main.simulate().inspector.selection::get).ifPresent(selection -> {
+                WindowDriver.get(desk.main.simulate.inspector.selection::get).ifPresent(selection -> {
                     Explanation.Request request = selection.explanation().request();
                     Checkpoints lane = Checkpoints.none(RunSetup.of(
                             scenario, fresh.traffic(), scenario.lanes().get(selection.lane())));
@@ -207,7 +207,7 @@ class RandomWalkTest {
 
     private List<Runnable> actions(WindowDriver desk) {
         Session session = desk.session;
-        SimulateView simulate = desk.main.simulate();
+        SimulateView simulate = desk.main.simulate;
         return List.of(
                 () -> withAny(desk, Slider.class, slider -> slider.setValue(random.nextDouble() * 0.6)),
                 () -> withAny(desk, Slider.class, slider -> slider.setValue(0)),

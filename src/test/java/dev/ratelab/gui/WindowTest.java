@@ -74,7 +74,7 @@ class WindowTest {
 
     private List<PlayheadState.Still> stills() {
         return WindowDriver.get(
-                () -> desk.main.simulate().timeline.stills.get().orElseThrow().stills());
+                () -> desk.main.simulate.timeline.stills.get().orElseThrow().stills());
     }
 
     @Test
@@ -175,13 +175,13 @@ class WindowTest {
         desk.type("Fixed window", "limit", "7");
         Scenario edited = desk.scenario();
         desk.answers.add(Prompts.Unsaved.CANCEL);
-        desk.act(() -> desk.main.files().openPreset("normal-load"));
+        desk.act(() -> desk.main.files.openPreset("normal-load"));
         assertThat(desk.scenario()).isEqualTo(edited);
 
         Path file = folder.resolve("kept.json");
         desk.answers.add(Prompts.Unsaved.SAVE);
         desk.files.add(file);
-        desk.act(() -> desk.main.files().openPreset("normal-load"));
+        desk.act(() -> desk.main.files.openPreset("normal-load"));
         assertThat(ScenarioFile.read(file)).isEqualTo(edited);
         assertThat(desk.scenario()).isEqualTo(Presets.load("normal-load"));
     }
@@ -193,13 +193,13 @@ class WindowTest {
         desk.click("#save").type("Fixed window", "limit", "7");
         Scenario edited = desk.scenario();
         desk.answers.add(Prompts.Unsaved.SAVE);
-        desk.act(() -> desk.main.files().open(List.of(file)));
+        desk.act(() -> desk.main.files.open(List.of(file)));
         assertThat(desk.scenario()).isEqualTo(edited);
     }
 
     @Test
     void aRequestSentByHandMeetsTheRuleThatIsDrawn() {
-        desk.act(() -> desk.main.files().openPreset("login-brute-force")).rest(0);
+        desk.act(() -> desk.main.files.openPreset("login-brute-force")).rest(0);
         long matched = desk.lanes().get(0).summary().rules().get(0).matched();
         desk.menu("#menu-send-burst");
         assertThat(desk.lanes().get(0).summary().rules().get(0).matched()).isEqualTo(matched + 10);
@@ -309,7 +309,7 @@ class WindowTest {
 
     @Test
     void aClientChosenInTheTableIsDrawnInTheLanes() {
-        desk.act(() -> desk.main.files().openPreset("noisy-neighbour")).rest(0).show(ViewTab.CLIENTS);
+        desk.act(() -> desk.main.files.openPreset("noisy-neighbour")).rest(0).show(ViewTab.CLIENTS);
         TableView<?> table = desk.find(".table-view", TableView.class);
         desk.act(() -> table.getSelectionModel().selectLast());
         String name = WindowDriver.get(() ->
@@ -322,7 +322,7 @@ class WindowTest {
 
     @Test
     void theComparisonIsCopiedAsTheCommandLinePrintsIt() {
-        desk.act(() -> desk.main.files().openPreset("all-algorithms")).rest(0).show(ViewTab.COMPARE);
+        desk.act(() -> desk.main.files.openPreset("all-algorithms")).rest(0).show(ViewTab.COMPARE);
         desk.act(() -> ((Button) desk.stage.getScene().lookup("#comparison .link")).fire());
         assertThat(WindowDriver.get(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(Shell.run("compare", "all-algorithms", "--markdown").out());

@@ -23,9 +23,7 @@ public final class Screenshots {
     private static final Map<String, Consumer<WindowDriver>> SCENES = new LinkedHashMap<>();
 
     static {
-        SCENES.put(
-                "boundary-burst",
-                desk -> desk.act(() -> desk.main.simulate().inspector.select(2, 16)));
+        SCENES.put("boundary-burst", desk -> desk.act(() -> desk.main.simulate.inspector.select(2, 16)));
         SCENES.put(
                 "all-algorithms",
                 desk -> preset(desk, "all-algorithms", 47.3).act(() -> desk.session.appearance.dark.set(true)));
@@ -62,7 +60,7 @@ public final class Screenshots {
     }
 
     private static WindowDriver preset(WindowDriver desk, String id, double seconds) {
-        return desk.act(() -> desk.main.files().openPreset(id)).rest((long) (seconds * Durations.SECOND));
+        return desk.act(() -> desk.main.files.openPreset(id)).rest((long) (seconds * Durations.SECOND));
     }
 
     /** Takes the named pictures, or all of them. */

@@ -93,7 +93,7 @@ public final class WindowDriver implements AutoCloseable {
         stage.setY(0);
         App.showAt(stage, width, height);
         stage.requestFocus();
-        main.simulate().node().requestFocus();
+        main.simulate.node().requestFocus();
     }
 
     /** Opens a window, paused at time zero. */
@@ -277,7 +277,7 @@ public final class WindowDriver implements AutoCloseable {
 
     /** The lanes that are on screen. */
     public List<Lane> lanes() {
-        return get(() -> main.simulate().timeline.shown.get().orElseThrow().lanes());
+        return get(() -> main.simulate.timeline.shown.get().orElseThrow().lanes());
     }
 
     public void save(Path png) {

@@ -61,18 +61,13 @@ public final class Appearance {
     }
 
     private String rootStyle() {
-        Palette palette = palette();
+        Palette theme = palette();
         int pixels = large.get() ? LARGE_FONT_PIXELS : FONT_PIXELS;
-        String font = "-fx-font-family:'" + WindowFont.FAMILY.get() + "';-fx-font-size:" + pixels + "px;";
-        return color("page", palette.page())
-                + color("card", palette.card())
-                + color("border", palette.border())
-                + color("muted", palette.muted())
-                + color("allowed", palette.allowed())
-                + color("delayed", palette.delayed())
-                + color("rejected", palette.rejected())
-                + color("playhead", palette.playhead())
-                + font;
+        String style = "-fx-font-family:'" + WindowFont.FAMILY.get() + "';-fx-font-size:" + pixels + "px;";
+        style += color("page", theme.page()) + color("card", theme.card()) + color("border", theme.border());
+        style +=
+                color("muted", theme.muted()) + color("playhead", theme.playhead()) + color("allowed", theme.allowed());
+        return style + color("delayed", theme.delayed()) + color("rejected", theme.rejected());
     }
 
     private static String color(String name, Color color) {

@@ -32,16 +32,11 @@ public final class WindowFont {
 
     private static final Map<UnicodeScript, Optional<String>> SUBSTITUTES = new EnumMap<>(UnicodeScript.class);
 
-    private static boolean loaded;
-
     private WindowFont() {}
 
     /** Prepares the font for a new window. */
     static void load() {
-        if (!loaded) {
-            loaded = true;
-            Typeface.RESOURCES.forEach(name -> Font.loadFont(String.valueOf(WindowFont.class.getResource(name)), 0));
-        }
+        Typeface.RESOURCES.forEach(name -> Font.loadFont(String.valueOf(WindowFont.class.getResource(name)), 0));
         FAMILY.set(Typeface.FAMILY);
     }
 

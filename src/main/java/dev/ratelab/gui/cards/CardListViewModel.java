@@ -67,11 +67,10 @@ final class CardListViewModel {
     }
 
     private Item item(Source source) {
-        Optional<Message> kind = source.settings()
-                .find(Source.PATTERN)
-                .map(pattern -> pattern.type().title());
-        return new Item(
-                source.name(), kind.orElse(Message.of("gui.cards.cards.log")), source.hidden(), source.settings());
+        Settings own = source.settings();
+        Optional<Message> kind =
+                own.find(Source.PATTERN).map(spec -> spec.type().title());
+        return new Item(source.name(), kind.orElse(Message.of("gui.cards.cards.log")), source.hidden(), own);
     }
 
     SettingsPath path(int index) {

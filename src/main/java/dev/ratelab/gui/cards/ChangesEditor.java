@@ -119,7 +119,7 @@ final class ChangesEditor extends Editor {
             instant = new CheckedField("change-instant", name, Ui.label(name, "field-name"), model::moveTo);
             Ui.setTip(allSettings, Message.of("gui.cards.forms.changeSettings").text());
             Ui.styled(allSettings, "icon", "flat").setOnAction(event -> refresh());
-            getChildren().addAll(Ui.row(Ui.growing(instant.node()), allSettings), form);
+            getChildren().addAll(Ui.row(Ui.growing(instant), allSettings), form);
             getStyleClass().add("form");
         }
 

@@ -11,8 +11,10 @@ import dev.ratelab.text.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import javafx.scene.layout.HBox;
 
 /** A limiter or a pattern: the choice of its type, and that type's parameters. */
@@ -27,18 +29,15 @@ final class TypedEditor<D extends Declared> extends Editor {
     TypedEditor(Edits edits, SettingsPath path, Part.Typed<D> part) {
         super(edits, path, "form");
         this.part = part;
-        Ui.fillOnOpening(
-                chooser,
-                () -> part.types().stream()
-                        .map(type -> Ui.item(type.title(), () -> choose(type)))
-                        .toList());
+        Ui.fillOnOpening(chooser, () -> part.types().stream().map(this::item).toList());
         chooser.setAccessibleText(part.label());
         row = Ui.row(Ui.label(Message.verbatim(part.label()), "field-name"), chooser);
     }
 
-    private void choose(D type) {
-        edits.restructure(
-                path, own -> own.with(part, own.find(part).orElseThrow().as(type)));
+    private MenuItem item(D type) {
+        UnaryOperator<Settings> choose =
+                own -> own.with(part, own.find(part).orElseThrow().as(type));
+        return Ui.item(type.title(), () -> edits.restructure(path, choose));
     }
 
     @Override
@@ -48,11 +47,10 @@ final class TypedEditor<D extends Declared> extends Editor {
         chooser.setText(type.title().text());
         Form form = forms.computeIfAbsent(type.type(), unused -> new Form(edits, path.typed(part), type.params()));
         form.show(spec.settings(), expanded);
-        Ui.showText(
-                caveat,
-                type instanceof Algorithm limiter
-                        ? (expanded ? limiter.caveat() : limiter.shortCaveat())
-                        : Message.NONE);
+        Ui.reveal(caveat, false);
+        if (type instanceof Algorithm limiter) {
+            Ui.showText(caveat, expanded ? limiter.caveat() : limiter.shortCaveat());
+        }
         Ui.reconcile(this, expanded ? List.of(row, form, caveat) : List.of(form, caveat));
     }
 }

@@ -6,7 +6,6 @@ import dev.ratelab.analysis.summary.ClientTable.Column;
 import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.appearance.Appearance;
-import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.TableControls;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Session;
@@ -18,7 +17,6 @@ import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import javafx.collections.FXCollections;
 import javafx.fxml.FXML;
@@ -26,19 +24,20 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.SelectionModel;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableColumn.SortType;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.VBox;
 
 /** The table of clients, under the totals of each group. */
-public final class ClientsView implements View {
+public final class ClientsView extends VBox implements View {
     private static final int MOST_GROUPS = 11;
 
     private final ClientsViewModel model;
-    private final Node root;
 
     /** True while the rows are replaced, which makes the table report a selection and an order that the user did not choose. */
     private boolean filling;
@@ -63,15 +62,18 @@ public final class ClientsView implements View {
 
     public ClientsView(Session session) {
         model = new ClientsViewModel(session);
-        root = Ui.load(this, Node.class);
+        Ui.loadInto(this);
         policy.setItems(model.policyNames);
         policy.valueProperty().bindBidirectional(model.policy);
         Stream.of(By.values()).forEach(by -> grouping.getItems().add(title(by).text()));
-        grouping.getSelectionModel().selectFirst();
-        grouping.getSelectionModel()
-                .selectedIndexProperty()
-                .subscribe(i -> model.grouping.set(By.values()[i.intValue()]));
+        SelectionModel<String> chosen = grouping.getSelectionModel();
+        chosen.selectFirst();
+        grouping.setOnAction(event -> model.grouping.set(By.values()[chosen.getSelectedIndex()]));
         model.search.bind(search.textProperty());
+        search.setOnAction(event -> {
+            table.getSelectionModel().selectFirst();
+            table.requestFocus();
+        });
         addColumns();
         Appearance look = session.appearance;
         look.changes().subscribe(style -> table.setFixedCellSize(Math.ceil(30 * look.scale())));
@@ -82,13 +84,10 @@ public final class ClientsView implements View {
                 model.follow(id);
             }
         });
-        Runnable open = () -> table.getSelectionModel().getSelectedItems().stream()
-                .findFirst()
-                .ifPresent(model::open);
-        TableControls.onOpen(table, open);
-        whyRefused.setOnAction(event -> open.run());
+        whyRefused.setOnAction(event -> model.open(table.getSelectionModel().getSelectedItem()));
+        TableControls.onOpen(table, model::open);
         showInLanes.setOnAction(event -> session.show(ViewTab.SIMULATE));
-        new StaleFader(table, totals).follow(model.outOfDate);
+        Ui.fadeWhile(model.outOfDate, table, totals);
         model.rows.subscribe(this::show);
     }
 
@@ -160,12 +159,6 @@ public final class ClientsView implements View {
         }
     }
 
-    @FXML
-    void selectFirst() {
-        table.getSelectionModel().selectFirst();
-        table.requestFocus();
-    }
-
     /** The table takes the focus, because the search field's blinking caret would keep an idle window drawing. */
     @Override
     public void focus() {
@@ -183,20 +176,5 @@ public final class ClientsView implements View {
             search.setText(event.getCharacter());
             search.end();
         }
-    }
-
-    @Override
-    public Node node() {
-        return root;
-    }
-
-    @Override
-    public Set<Need> needs() {
-        return Set.of(Need.REQUESTS, Need.POLICY);
-    }
-
-    @Override
-    public void shown(boolean inFront) {
-        model.active.set(inFront);
     }
 }

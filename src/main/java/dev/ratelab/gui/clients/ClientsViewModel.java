@@ -7,18 +7,21 @@ import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.gui.session.Worker;
+import dev.ratelab.model.Progress;
 import dev.ratelab.report.ClientsText;
 import dev.ratelab.report.NumberStyle;
 import dev.ratelab.report.TableLayout;
-import dev.ratelab.sim.RunSetup;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -37,7 +40,6 @@ final class ClientsViewModel {
     /** The lost requests of everyone, or of one group of clients. */
     record Total(Message name, Message share, Message count) {}
 
-    final BooleanProperty active = new SimpleBooleanProperty();
     final ObservableList<String> policyNames = FXCollections.observableArrayList();
     final StringProperty policy = new SimpleStringProperty();
     final ObjectProperty<ClientTable.By> grouping = new SimpleObjectProperty<>(ClientTable.By.CLIENT);
@@ -47,6 +49,7 @@ final class ClientsViewModel {
 
     private final Session session;
     private final Worker counter, sorter;
+    private final Map<String, Recording> byPolicy = new LinkedHashMap<>();
     private ClientTable.Column sortColumn = ClientTable.Column.REJECTED;
     private boolean descending = true;
 
@@ -58,22 +61,18 @@ final class ClientsViewModel {
         counter = session.worker(Message.of("gui.clients.table.counting"));
         sorter = session.worker(Message.of("gui.clients.table.sorting"));
         session.runner.runProperty().subscribe(this::refresh);
-        active.subscribe((before, now) -> refresh());
         policy.subscribe((before, now) -> count());
         grouping.subscribe((before, now) -> count());
-        search.subscribe((before, now) -> sort());
-    }
-
-    private List<Recording> recordings() {
-        return session.run()
-                .filter(run -> active.get())
-                .map(FinishedRun::recordings)
-                .orElse(List.of());
+        search.subscribe((before, now) -> counted.ifPresent(this::sort));
+        session.tab.subscribe(tab -> refresh());
     }
 
     private void refresh() {
-        List<String> names =
-                recordings().stream().map(each -> each.summary().name()).toList();
+        List<Recording> recordings =
+                session.runFor(ViewTab.CLIENTS).map(FinishedRun::recordings).orElse(List.of());
+        byPolicy.clear();
+        recordings.forEach(each -> byPolicy.putIfAbsent(each.summary().name(), each));
+        List<String> names = List.copyOf(byPolicy.keySet());
         if (!names.isEmpty() && !policyNames.equals(names)) {
             String chosen = policy.get();
             policyNames.setAll(names);
@@ -86,47 +85,38 @@ final class ClientsViewModel {
         outOfDate.set(true);
         counted = Optional.empty();
         sorter.stop();
-        Optional<Recording> chosen = recordings().stream()
-                .filter(each -> each.summary().name().equals(policy.get()))
-                .findFirst();
-        if (chosen.isEmpty()) {
+        Recording chosen = byPolicy.get(policy.get());
+        if (chosen == null) {
             // The figures refer to the traffic, which can be a large log, so they are not kept.
             counter.stop();
             rows.set(Optional.empty());
             return;
         }
-        RunSetup setup = chosen.get().setup();
-        Summary summary = chosen.get().summary();
+        Summary summary = chosen.summary();
         ClientTable.By by = grouping.get();
-        counter.submit(
-                summary.offered(),
-                progress -> ClientTable.of(setup, by, summary.spanNanos(), progress),
-                table -> {
-                    counted = Optional.of(table);
-                    sort();
-                },
-                session::complain);
+        Function<Progress, ClientTable> work =
+                progress -> ClientTable.of(chosen.setup(), by, summary.spanNanos(), progress);
+        counter.submit(summary.offered(), work, this::sort, session::complain);
     }
 
     void sortBy(ClientTable.Column column, boolean largestFirst) {
         if (column != sortColumn || largestFirst != descending) {
             sortColumn = column;
             descending = largestFirst;
-            sort();
+            counted.ifPresent(this::sort);
         }
     }
 
-    private void sort() {
+    private void sort(ClientTable table) {
+        counted = Optional.of(table);
         String text = search.get();
         ClientTable.Column column = sortColumn;
         boolean largestFirst = descending;
-        counted.ifPresent(table -> sorter.submit(
-                progress -> IntArrayList.wrap(table.rows(text, column, largestFirst)),
-                ids -> {
-                    rows.set(Optional.of(new Rows(table, ids)));
-                    outOfDate.set(false);
-                },
-                session::complain));
+        Consumer<int[]> show = ids -> {
+            rows.set(Optional.of(new Rows(table, IntArrayList.wrap(ids))));
+            outOfDate.set(false);
+        };
+        sorter.submit(progress -> table.rows(text, column, largestFirst), show, session::complain);
     }
 
     /** Whether a column can tell any two clients of this traffic apart. */
@@ -135,9 +125,7 @@ final class ClientsViewModel {
     }
 
     String cell(int id, ClientTable.Column column) {
-        return rows.get()
-                .map(shown -> ClientsText.cell(shown.table(), id, column))
-                .orElse("");
+        return rows.get().isPresent() ? ClientsText.cell(table(), id, column) : "";
     }
 
     /** The total of everyone, and then those of the first groups. */
@@ -161,21 +149,24 @@ final class ClientsViewModel {
         return new Total(name, Message.of("gui.clients.table.lost", share), count);
     }
 
+    private ClientTable table() {
+        return rows.get().orElseThrow().table();
+    }
+
     boolean wasRefused(int id) {
-        return rows.get().filter(shown -> shown.table().rejected(id) > 0).isPresent();
+        return rows.get().isPresent() && table().rejected(id) > 0;
     }
 
     /** Makes the lanes draw this row's client. */
     void follow(int id) {
-        rows.get()
-                .ifPresent(shown -> session.client.set(Optional.of(shown.table().clientName(id))));
+        session.client.set(Optional.of(table().clientName(id)));
     }
 
     /** Explains a client's first rejection. If it has none, this only shows the lanes. */
     void open(int id) {
         if (wasRefused(id)) {
-            ClientTable table = rows.get().orElseThrow().table();
-            session.ask(table.clientName(id), new Session.Why(table.summary().name(), OptionalInt.empty()));
+            session.ask(
+                    table().clientName(id), new Session.Why(table().summary().name(), OptionalInt.empty()));
         } else {
             session.show(ViewTab.SIMULATE);
         }

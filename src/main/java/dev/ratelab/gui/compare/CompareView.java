@@ -2,15 +2,14 @@ package dev.ratelab.gui.compare;
 
 import dev.ratelab.analysis.summary.Results;
 import dev.ratelab.gui.View;
-import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.TableControls;
 import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.controls.VerticalScrollPane;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.report.Table;
 import dev.ratelab.report.TableLayout;
 import dev.ratelab.report.Tables;
 import dev.ratelab.text.Message;
-import java.util.Set;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -19,25 +18,20 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
 /** Shows the policies side by side: the comparison table, what changes between two, and the tables of {@code ratelab run}. */
-public final class CompareView implements View {
+public final class CompareView extends VerticalScrollPane implements View {
     private final Session session;
-    private final CompareViewModel model;
-    private final Node root;
 
     @FXML
     private VBox page, comparison, results;
 
     public CompareView(Session session) {
         this.session = session;
-        model = new CompareViewModel(session);
-        root = Ui.load(this, Node.class);
+        CompareViewModel model = new CompareViewModel(session);
+        Ui.loadInto(this);
         page.getChildren().add(1, new DiffView(model.diff));
-        new StaleFader(comparison).follow(model.outOfDate);
+        Ui.fadeWhile(model.outOfDate, comparison);
         model.comparison.subscribe(table -> Ui.fill(comparison, table.stream().toList(), this::comparisonCard));
-        model.results.subscribe(now -> {
-            results.getChildren().clear();
-            now.ifPresent(this::addResults);
-        });
+        model.results.subscribe(now -> now.ifPresentOrElse(this::showResults, results.getChildren()::clear));
     }
 
     private Node comparisonCard(Table table) {
@@ -46,9 +40,8 @@ public final class CompareView implements View {
         return card;
     }
 
-    private void addResults(Results shown) {
-        Tables.of(shown)
-                .forEach(titled -> results.getChildren().add(card(Message.verbatim(titled.title()), titled.table())));
+    private void showResults(Results shown) {
+        Ui.fill(results, Tables.of(shown), titled -> card(Message.verbatim(titled.title()), titled.table()));
         shown.notes().forEach(note -> results.getChildren().add(Ui.paragraph(note, "note")));
     }
 
@@ -66,22 +59,7 @@ public final class CompareView implements View {
     }
 
     @Override
-    public Node node() {
-        return root;
-    }
-
-    @Override
-    public Set<Need> needs() {
-        return Set.of(Need.REQUESTS, Need.POLICY);
-    }
-
-    @Override
     public ObservableValue<Boolean> wantsRoom() {
         return new SimpleBooleanProperty(true);
-    }
-
-    @Override
-    public void shown(boolean inFront) {
-        model.active.set(inFront);
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.gui.compare;
 
 import dev.ratelab.analysis.compare.PolicyDiff;
-import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.TableControls;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.model.Durations;
@@ -67,8 +66,8 @@ final class DiffView extends VBox {
         Ui.bindText(listed, model.requestsCaption);
         requests.getSelectionModel().selectedItemProperty().subscribe(request -> explain.setDisable(request == null));
         explain.setOnAction(event -> model.explain(requests.getSelectionModel().getSelectedItem()));
-        TableControls.onOpen(requests, explain::fire);
-        new StaleFader(summary, details).follow(model.outOfDate);
+        TableControls.onOpen(requests, model::explain);
+        Ui.fadeWhile(model.outOfDate, summary, details);
         Ui.reveal(details, false);
         model.diff.subscribe(diff -> diff.ifPresent(this::show));
     }

@@ -4,6 +4,7 @@ import dev.ratelab.analysis.compare.PolicyDiff;
 import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
+import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.DiffText;
@@ -16,6 +17,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -117,14 +120,12 @@ final class DiffViewModel {
         RunSetup before = run.get().policies().get(0).setup().with(Objects.requireNonNull(policies.get(from.get())));
         Policy after = Objects.requireNonNull(policies.get(to.get()));
         outOfDate.set(true);
-        comparer.submit(
-                3 * before.traffic().expected(),
-                progress -> PolicyDiff.of(before, after, progress),
-                found -> {
-                    diff.set(Optional.of(found));
-                    outOfDate.set(false);
-                },
-                session::complain);
+        Consumer<PolicyDiff> show = found -> {
+            diff.set(Optional.of(found));
+            outOfDate.set(false);
+        };
+        long expected = 3 * before.traffic().expected();
+        comparer.submit(expected, progress -> PolicyDiff.of(before, after, progress), show, session::complain);
     }
 
     /** Lists the changed requests of a client, or none if no client is chosen. */
@@ -135,11 +136,9 @@ final class DiffViewModel {
             return;
         }
         PolicyDiff found = diff.get().get();
-        lister.submit(
-                found.traffic().expected(),
-                progress -> found.firstChanges(found.traffic().findClient(client.name()), MOST_REQUESTS, progress),
-                first -> showRequests(client, first),
-                session::complain);
+        Function<Progress, List<PolicyDiff.Change>> work =
+                progress -> found.firstChanges(found.traffic().findClient(client.name()), MOST_REQUESTS, progress);
+        lister.submit(found.traffic().expected(), work, first -> showRequests(client, first), session::complain);
     }
 
     private void showRequests(PolicyDiff.Row client, List<PolicyDiff.Change> first) {

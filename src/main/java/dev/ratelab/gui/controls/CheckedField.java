@@ -9,17 +9,16 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 
 /** A text field that is read on Enter or on leaving it, and shows beneath itself why a value cannot be used. */
-public final class CheckedField {
-    private final TextField field = new TextField();
+public final class CheckedField extends VBox {
+    public final TextField field = new TextField();
     private final FieldProblem problem = new FieldProblem();
-    private final VBox root;
     private String accepted = "";
 
     /** The reader refuses text by throwing an {@link InputException}. */
     public CheckedField(String id, Message name, Node before, Consumer<String> reader) {
         field.setId(id);
         field.setAccessibleText(name.text());
-        root = Ui.styled(new VBox(Ui.row(before, Ui.growing(field)), problem), "param", "entry");
+        Ui.styled(this, "param", "entry").getChildren().addAll(Ui.row(before, Ui.growing(field)), problem);
         Runnable read = () -> problem.attempt(() -> {
             if (!field.getText().equals(accepted)) {
                 reader.accept(field.getText());
@@ -41,7 +40,7 @@ public final class CheckedField {
     }
 
     public VBox node() {
-        return root;
+        return this;
     }
 
     public TextField field() {

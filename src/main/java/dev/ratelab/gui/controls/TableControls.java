@@ -3,6 +3,7 @@ package dev.ratelab.gui.controls;
 import dev.ratelab.gui.appearance.WindowFont;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.css.PseudoClass;
@@ -30,10 +31,8 @@ public final class TableControls {
         for (int column = 0; column < table.header().size(); column++) {
             boolean words = column < table.textColumns();
             String title = table.header().get(column);
-            grid.add(
-                    cell(!words && title.length() > 10 ? title.replaceFirst(" ", "\n") : title, 0, column, words),
-                    column,
-                    0);
+            String heading = !words && title.length() > 10 ? title.replaceFirst(" ", "\n") : title;
+            grid.add(cell(heading, 0, column, words), column, 0);
             for (int row = 1; row <= table.rows().size(); row++) {
                 grid.add(cell(table.rows().get(row - 1).get(column), row, column, words), column, row);
             }
@@ -71,19 +70,19 @@ public final class TableControls {
     }
 
     /** What Enter, or a double click on a row, does. */
-    public static <T> void onOpen(TableView<T> table, Runnable action) {
+    public static <T> void onOpen(TableView<T> table, Consumer<T> open) {
         table.setRowFactory(unused -> {
             TableRow<T> row = new TableRow<>();
             row.setOnMouseClicked(event -> {
                 if (event.getClickCount() == 2 && !row.isEmpty()) {
-                    action.run();
+                    open.accept(row.getItem());
                 }
             });
             return row;
         });
         table.setOnKeyPressed(event -> {
-            if (event.getCode() == KeyCode.ENTER) {
-                action.run();
+            if (event.getCode() == KeyCode.ENTER && !table.getSelectionModel().isEmpty()) {
+                open.accept(table.getSelectionModel().getSelectedItem());
             }
         });
     }

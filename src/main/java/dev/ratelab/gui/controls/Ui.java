@@ -86,7 +86,7 @@ public final class Ui {
     /** Gives a control a tooltip and the same name for screen readers. In FXML this is {@code Ui.tip="%key"}. */
     public static void setTip(Control control, String text) {
         control.setAccessibleText(text);
-        control.setTooltip(tip(Message.verbatim(text)));
+        tipOnHover(control, Message.verbatim(text));
     }
 
     /** A tooltip is a small window and is slow to make, so the control gets it only when the pointer arrives. */
@@ -161,12 +161,6 @@ public final class Ui {
         button.setGraphic(new FontIcon(icon));
         setTip(button, name.text());
         return button;
-    }
-
-    /** Gives a control a tooltip and the same name for screen readers. */
-    public static <T extends Control> T named(T control, Message name) {
-        setTip(control, name.text());
-        return control;
     }
 
     public static Tooltip tip(Message text) {
@@ -263,6 +257,25 @@ public final class Ui {
     public static void reveal(Node node, boolean shown) {
         node.setVisible(shown);
         node.setManaged(shown);
+    }
+
+    /** Fades results that are out of date. Disabling them would move the keyboard's focus elsewhere. */
+    public static void fadeWhile(ObservableValue<Boolean> outOfDate, Node... results) {
+        Consumer<Boolean> fade = faded -> {
+            for (Node node : results) {
+                node.setOpacity(faded ? 0.4 : 1);
+                node.setMouseTransparent(faded);
+            }
+        };
+        // A quick update must not flicker, so fading waits a moment.
+        PauseTransition grace = delay(150, () -> fade.accept(outOfDate.getValue()));
+        outOfDate.subscribe(stale -> {
+            if (stale) {
+                grace.playFromStart();
+            } else {
+                fade.accept(false);
+            }
+        });
     }
 
     /** Sets the text. Without any, the control takes no room. */

@@ -18,9 +18,10 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import javafx.animation.PauseTransition;
 
 /** Keeps a copy of unsaved work on disk, so that it comes back after a crash. Each running window has its own file. */
@@ -50,10 +51,8 @@ public final class CrashRecovery {
     private void keep() {
         Optional<Scenario> work = session.document.unsaved().get() ? Optional.of(session.scenario()) : Optional.empty();
         Optional<Path> origin = session.document.file().map(Path::toAbsolutePath);
-        writer.submit(
-                progress -> write(work, origin),
-                done -> {},
-                problem -> session.tell(Message.of("gui.files.noCopyKept", problem.problem())));
+        Consumer<InputException> warn = cause -> session.tell(Message.of("gui.files.noCopyKept", cause.problem()));
+        writer.submit(progress -> write(work, origin), done -> {}, warn);
     }
 
     private synchronized boolean write(Optional<Scenario> work, Optional<Path> origin) {
@@ -86,27 +85,27 @@ public final class CrashRecovery {
     }
 
     /** What windows that are no longer running left behind, newest first. */
-    private Stream<Path> abandonedCopies() {
-        return Arrays.stream(Objects.requireNonNullElse(folder.toFile().listFiles(this::abandoned), new File[0]))
-                .sorted(Comparator.comparingLong(File::lastModified).reversed())
-                .map(File::toPath);
+    private List<Path> abandonedCopies() {
+        File[] copies = Objects.requireNonNullElse(folder.toFile().listFiles(this::abandoned), new File[0]);
+        Arrays.sort(copies, Comparator.comparingLong(File::lastModified).reversed());
+        return Arrays.stream(copies).map(File::toPath).toList();
     }
 
     /** Brings back the latest work that was left behind, as an unsaved edit. */
     public void restore() {
-        abandonedCopies().findFirst().ifPresent(copy -> session.attempt(() -> restore(copy)));
+        abandonedCopies().stream().findFirst().ifPresent(copy -> session.attempt(() -> restore(copy)));
     }
 
     /** For a window that was started on something: brings back the work on the open file, or says that other work waits. */
     public void restoreForOpenFile() {
-        Optional<Path> found = session.document
-                .file()
-                .flatMap(open -> abandonedCopies()
-                        .filter(copy -> originOf(copy).stream().anyMatch(origin -> Disk.isSameFile(origin, open)))
-                        .findFirst());
-        if (found.isPresent()) {
-            session.attempt(() -> restore(found.get()));
-        } else if (abandonedCopies().findAny().isPresent()) {
+        Optional<Path> open = session.document.file();
+        for (Path copy : abandonedCopies()) {
+            if (open.isPresent() && originOf(copy).stream().anyMatch(origin -> Disk.isSameFile(origin, open.get()))) {
+                session.attempt(() -> restore(copy));
+                return;
+            }
+        }
+        if (!abandonedCopies().isEmpty()) {
             session.tell(Message.of("gui.files.otherWorkSurvived"));
         }
     }

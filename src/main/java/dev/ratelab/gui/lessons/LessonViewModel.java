@@ -8,6 +8,7 @@ import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -58,9 +59,8 @@ public final class LessonViewModel {
     }
 
     void chooseFile() {
-        session.prompts.openFiles(Message.of("gui.lessons.list.openTitle")).stream()
-                .findFirst()
-                .ifPresent(file -> session.attempt(() -> open(file)));
+        List<Path> chosen = session.prompts.openFiles(Message.of("gui.lessons.list.openTitle"));
+        chosen.stream().findFirst().ifPresent(file -> session.attempt(() -> open(file)));
     }
 
     void open(Path file) {
@@ -130,31 +130,32 @@ public final class LessonViewModel {
 
     /** Puts the lesson's own scenario back. This can be undone. */
     void reset() {
-        lesson.get().ifPresent(open -> session.document.edit(edited -> open.scenario()));
+        session.document.edit(edited -> original());
     }
 
     void solve(Goal goal) {
-        lesson.get().ifPresent(open -> session.document.edit(edited -> goal.solved(open.scenario())));
+        session.document.edit(edited -> goal.solved(original()));
+    }
+
+    private List<Goal> goals() {
+        return lesson.get().map(Lesson::goals).orElse(List.of());
+    }
+
+    private Scenario original() {
+        return lesson.get().orElseThrow().scenario();
     }
 
     private void checkGoals(FinishedRun run) {
-        lesson.get()
-                .ifPresent(open -> open.goals().stream()
-                        .filter(goal -> goal.metBy(run.results(), open.scenario()))
-                        .forEach(met::add));
+        goals().stream().filter(goal -> goal.metBy(run.results(), original())).forEach(met::add);
         updateGoalStates();
     }
 
     private void updateGoalStates() {
-        goalStates.set(lesson.get().stream()
-                .flatMap(open -> open.goals().stream().map(goal -> state(goal, open)))
-                .toList());
+        goalStates.set(goals().stream().map(this::state).toList());
     }
 
-    private GoalState state(Goal goal, Lesson open) {
-        if (met.contains(goal)) {
-            return GoalState.MET;
-        }
-        return goal.allows(session.scenario(), open.scenario()) ? GoalState.OPEN : GoalState.BLOCKED;
+    private GoalState state(Goal goal) {
+        boolean allowed = goal.allows(session.scenario(), original());
+        return met.contains(goal) ? GoalState.MET : allowed ? GoalState.OPEN : GoalState.BLOCKED;
     }
 }

@@ -4,26 +4,25 @@ import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.lesson.Lesson;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.controls.VerticalScrollPane;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.text.Message;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 
 /** The lessons to choose from. */
-public final class LessonsView implements View {
+public final class LessonsView extends VerticalScrollPane implements View {
     private final LessonViewModel model;
-    private final ScrollPane root;
 
     @FXML
     private VBox page;
 
     public LessonsView(LessonViewModel model) {
         this.model = model;
-        root = Ui.load(this, ScrollPane.class);
+        Ui.loadInto(this);
         Ui.onClick(page, "open-lesson", model::chooseFile);
         LessonFile.index().forEach((heading, ids) -> {
             FlowPane tiles = Ui.styled(new FlowPane(), "flow", "tiles");
@@ -40,28 +39,17 @@ public final class LessonsView implements View {
                 Message.of("gui.lessons.list.startNamed", lesson.title()).text());
         Message size = Message.of(
                 "gui.lessons.list.size", lesson.steps().size(), lesson.goals().size());
-        String summary = lesson.settings().find(Lesson.SUMMARY).orElse("");
-        Node tile = Ui.card(
-                Ui.paragraph(Message.verbatim(lesson.title()), "card-title"),
-                Ui.paragraph(Message.verbatim(summary), "muted"),
-                Ui.spacer(),
-                Ui.row(Ui.label(size, "muted"), Ui.spacer(), start));
+        Node title = Ui.paragraph(Message.verbatim(lesson.title()), "card-title");
+        Message summary =
+                Message.verbatim(lesson.settings().find(Lesson.SUMMARY).orElse(""));
+        Node foot = Ui.row(Ui.label(size, "muted"), Ui.spacer(), start);
+        Node tile = Ui.card(title, Ui.paragraph(summary, "muted"), Ui.spacer(), foot);
         tile.setOnMouseClicked(event -> start.fire());
         return Ui.styled(tile, "tile");
     }
 
     @Override
-    public Node node() {
-        return root;
-    }
-
-    @Override
     public void focus() {
-        Ui.focusInside(root, root.getContent().lookup(".tile .button"));
-    }
-
-    @Override
-    public boolean wantsCards() {
-        return false;
+        Ui.focusInside(this, page.lookup(".tile .button"));
     }
 }

@@ -6,6 +6,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -42,18 +43,14 @@ public final class ScenarioRunner {
         Scenario scenario = document.scenario();
         int generation = document.generationProperty().get();
 
-        Optional<FinishedRun> previous = run.get();
-        worker.submit(
-                progress -> OutOfMemoryAdvice.guard(
-                        scenario, () -> FinishedRun.of(scenario, previous, logs.with(progress), progress)),
-                next -> {
-                    if (generation == document.generationProperty().get()) {
-
-                        problem.set(Optional.empty());
-                        run.set(Optional.of(next));
-                    }
-                },
-                this::fail);
+        Function<Progress, FinishedRun> make = fresh();
+        Consumer<FinishedRun> show = next -> {
+            if (generation == document.generationProperty().get()) {
+                problem.set(Optional.empty());
+                run.set(Optional.of(next));
+            }
+        };
+        worker.submit(progress -> OutOfMemoryAdvice.guard(scenario, () -> make.apply(progress)), show, this::fail);
     }
 
     /** Reports that the results on screen do not match the document. The next good run clears this. */
@@ -63,19 +60,19 @@ public final class ScenarioRunner {
 
     /** For saving: gives the run of the document as it is now. If that run is not finished, the function makes it. */
     public Function<Progress, FinishedRun> current() {
+        Optional<FinishedRun> done = run.get().filter(last -> last.scenario().equals(document.scenario()));
+        return done.isPresent() ? progress -> done.get() : fresh();
+    }
+
+    private Function<Progress, FinishedRun> fresh() {
         Scenario scenario = document.scenario();
-        Optional<FinishedRun> last = run.get();
-        return progress -> last.filter(done -> done.scenario().equals(scenario))
-                .orElseGet(() -> FinishedRun.of(scenario, last, logs.with(progress), progress));
+        Optional<FinishedRun> previous = run.get();
+        return progress -> FinishedRun.of(scenario, previous, logs.with(progress), progress);
     }
 
     /** The last good run of the open scenario. It stays through edits, and is empty only from opening until the first run. */
     public ReadOnlyObjectProperty<Optional<FinishedRun>> runProperty() {
         return run;
-    }
-
-    public Optional<FinishedRun> run() {
-        return run.get();
     }
 
     /** Why the document as it stands has no run. */

@@ -87,6 +87,11 @@ public final class Session {
         return runner.runProperty().get();
     }
 
+    /** The same while this tab is in front, and otherwise nothing, so that a view that is behind does no work. */
+    public Optional<FinishedRun> runFor(ViewTab viewTab) {
+        return tab.get() == viewTab ? run() : Optional.empty();
+    }
+
     /** Edits the scenario, and shows why if that is impossible. */
     public boolean edit(UnaryOperator<Scenario> edit) {
         return attempt(() -> document.edit(edit));
@@ -207,10 +212,9 @@ public final class Session {
     /** Saves a figure as PNG or SVG, in the present theme. */
     public void saveFigure(String suggestedEnding, Function<Progress, Figure> figure) {
         Palette palette = appearance.palette();
-        saveAs(
-                Message.of("gui.files.saveChart"),
-                suggestedEnding,
-                (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
+        saveAs(Message.of("gui.files.saveChart"), suggestedEnding, (file, progress) -> {
+            Disk.save(file, Charts.encode(file, figure.apply(progress), palette));
+        });
     }
 
     /** The scenario's name in a form that can begin a file name. */

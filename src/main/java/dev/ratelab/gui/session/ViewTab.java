@@ -19,6 +19,21 @@ public enum ViewTab {
         this.titleKey = titleKey;
     }
 
+    /** Whether the view shows nothing without requests. The window then explains that in its place. */
+    public boolean needsRequests() {
+        return this == COMPARE || this == CLIENTS || this == TUNE;
+    }
+
+    /** The same for a policy that is not hidden. */
+    public boolean needsPolicy() {
+        return this == COMPARE || this == CLIENTS || this == WORST_CASE;
+    }
+
+    /** Whether the traffic and policy cards stand beside the view. */
+    public boolean hasCards() {
+        return this != TUNE && this != LESSONS;
+    }
+
     public Message title() {
         return Message.of(titleKey);
     }

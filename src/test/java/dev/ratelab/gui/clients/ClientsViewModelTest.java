@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.summary.ClientTable;
 import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.WindowDriver;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ class ClientsViewModelTest {
 
     @Test
     void theMostRejectedComeFirstUntilTheUserSortsOrSearches() {
-        model.active.set(true);
+        session.show(ViewTab.CLIENTS);
         assertThat(names()).containsExactly("bob", "ann");
         model.sortBy(ClientTable.Column.CLIENT, false);
         assertThat(names()).containsExactly("ann", "bob");
@@ -40,7 +41,7 @@ class ClientsViewModelTest {
                         .count()
                         .english())
                 .isEqualTo("1 of 10 requests");
-        model.active.set(false);
+        session.show(ViewTab.SIMULATE);
         assertThat(model.rows.get()).isEmpty();
     }
 
@@ -48,8 +49,12 @@ class ClientsViewModelTest {
     void onlyARefusedClientIsExplained() {
         List<Session.Why> asked = new ArrayList<>();
         session.onWhy(asked::add);
-        model.active.set(true);
-        rows().ids().intStream().forEach(model::open);
+        session.show(ViewTab.CLIENTS);
+        // Opening a row leaves the view, so each is opened from the table afresh.
+        for (int id : rows().ids().toIntArray()) {
+            session.show(ViewTab.CLIENTS);
+            model.open(id);
+        }
         assertThat(asked).hasSize(1);
         assertThat(session.client.get()).contains("bob");
     }

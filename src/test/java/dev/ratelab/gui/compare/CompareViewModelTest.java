@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.compare.PolicyDiff;
 import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Policy;
@@ -32,7 +33,7 @@ class CompareViewModelTest {
 
     @Test
     void anEditedPolicyIsComparedWithItselfAsItWas() {
-        model.active.set(true);
+        session.show(ViewTab.COMPARE);
         assertThat(model.diff.diff.get()).isEmpty();
         setLimit(3);
         assertThat(List.of(model.diff.from.get(), model.diff.to.get())).containsExactly("A as it was", "A");
@@ -43,7 +44,7 @@ class CompareViewModelTest {
 
     @Test
     void thePairThatTheUserChoseStaysThroughEdits() {
-        model.active.set(true);
+        session.show(ViewTab.COMPARE);
         setLimit(3);
         model.diff.from.set("A");
         model.diff.to.set("A as it was");
@@ -53,11 +54,11 @@ class CompareViewModelTest {
 
     @Test
     void nothingIsKeptWhileTheViewIsBehind() {
-        model.active.set(true);
+        session.show(ViewTab.COMPARE);
         assertThat(model.comparison.get().orElseThrow().rows())
                 .singleElement()
                 .matches(row -> row.get(0).equals("A"));
-        model.active.set(false);
+        session.show(ViewTab.SIMULATE);
         setLimit(3);
         assertThat(List.of(model.comparison.get(), model.results.get(), model.diff.diff.get()))
                 .allMatch(Optional::isEmpty);

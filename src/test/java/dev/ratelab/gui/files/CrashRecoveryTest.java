@@ -50,7 +50,7 @@ class CrashRecoveryTest {
         Scenario edited;
         try (WindowDriver desk = WindowDriver.open("normal-load")) {
             WindowDriver.get(() -> new CrashRecovery(desk.session, folder, CRASHED));
-            desk.act(() -> desk.main.files().open(List.of(file))).settle();
+            desk.act(() -> desk.main.files.open(List.of(file))).settle();
             desk.type("Token bucket", "capacity", "17")
                     .await(() -> Files.exists(folder.resolve(CRASHED + ".json.origin")));
             edited = desk.scenario();
@@ -59,9 +59,9 @@ class CrashRecoveryTest {
             CrashRecovery recovery = WindowDriver.get(() -> new CrashRecovery(desk.session, folder, CRASHED + 1));
             desk.act(recovery::restoreForOpenFile);
             assertThat(desk.scenario()).isEqualTo(Presets.load("normal-load"));
-            desk.act(() -> desk.main.files().open(startedOnIt ? List.of(file) : List.of()));
+            desk.act(() -> desk.main.files.open(startedOnIt ? List.of(file) : List.of()));
             desk.act(startedOnIt ? recovery::restoreForOpenFile : recovery::restore);
-            desk.act(() -> desk.main.files().save()).act(recovery::close);
+            desk.act(() -> desk.main.files.save()).act(recovery::close);
             assertThat(ScenarioFile.read(file)).isEqualTo(edited);
             assertThat(folder.toFile().list()).containsExactly("mine.json");
         }
