@@ -5,7 +5,7 @@ import dev.ratelab.analysis.tune.HeavyClients.Client;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.FirstAttempts;
+import dev.ratelab.analysis.tune.trial.RuleTraffic;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -18,7 +18,7 @@ import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.KeyIndex;
-import dev.ratelab.sim.RunSetup;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.Log;
@@ -30,6 +30,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -62,43 +63,36 @@ final class HeavyClientSearch {
     private final Study study;
     private final Traffic traffic;
     private final Progress progress;
-    private final RunSetup setup;
+    private final RuleTraffic seen;
     private final boolean byAddress;
-
+    private final KeyIndex senders;
     /** The tuned rule, but keyed by the client or the address alone. */
     private final Rule senderRule;
-
-    private final KeyIndex senders;
-    private final KeyIndex ruleKeys;
-
     /** Abusive callers cannot decide the answer, unless a goal counts their rejections. */
-    private final BitSet ignoredCallers = new BitSet();
+    private final boolean ignoresAbuse;
 
     HeavyClientSearch(Study study, Traffic traffic, Progress progress) {
         this.study = study;
         this.traffic = traffic;
         this.progress = progress;
         TunedRule target = study.target();
-        setup = target.setup(traffic);
+        seen = new RuleTraffic(target, study.goals(), traffic);
         byAddress = target.rule().keyedBy(Rule.Key.IP) && !target.rule().keyedBy(Rule.Key.CLIENT);
         List<Rule.Key> sender = List.of(byAddress ? Rule.Key.IP : Rule.Key.CLIENT);
         Settings matchAll = target.rule().at(-1).settings().without(Rule.MATCH).without(Rule.EXCEPT);
         senderRule = new Rule(matchAll.with(Rule.KEY, sender));
         senders = KeyIndex.of(senderRule, traffic, new BitSet());
-        ruleKeys = setup.bound().keyIndexes().get(target.ruleIndex());
-        if (traffic.hasAbuse() && !study.goals().settings().has(Goals.REJECTED)) {
-            IntStream.range(0, traffic.callers()).filter(traffic::abusive).forEach(ignoredCallers::set);
-        }
+        ignoresAbuse = traffic.hasAbuse() && !study.goals().settings().has(Goals.REJECTED);
     }
 
     /** The given optimum is for all clients. It is empty if no setting meets the goals. */
     Optional<HeavyClients> find(Optional<Trial> optimum) {
         long horizonNanos = study.goals().settings().get(Goals.HORIZON);
         Stream<Long> spansNanos = Stream.of(horizonNanos, Math.max(1, traffic.endNanos()), Durations.SECOND);
-        List<IntSet> groups =
-                spansNanos.parallel().map(this::outliers).distinct().toList();
+        Set<IntSet> groups =
+                new LinkedHashSet<>(spansNanos.parallel().map(this::outliers).toList());
+        groups.removeIf(IntSet::isEmpty);
         return groups.stream()
-                .filter(keys -> !keys.isEmpty())
                 .flatMap(keys -> tuneWithout(keys, optimum).stream())
                 .findFirst();
     }
@@ -111,7 +105,7 @@ final class HeavyClientSearch {
         float[] peak = new float[keys];
         boolean countsCost = senderRule.countsCost();
         LongSummaryStatistics costs = new LongSummaryStatistics();
-        FirstAttempts.forEach(setup, progress, attempt -> {
+        seen.forEachRequest(progress, attempt -> {
             if (counts(attempt)) {
                 int key = (int) senders.key(attempt);
                 int cost = countsCost ? attempt.cost : 1;
@@ -132,19 +126,21 @@ final class HeavyClientSearch {
     }
 
     private boolean counts(Attempt attempt) {
-        return ruleKeys.key(attempt) != KeyIndex.OUTSIDE && !ignoredCallers.get(attempt.caller);
+        return seen.matches(attempt) && !(ignoresAbuse && traffic.abusive(attempt.caller));
     }
 
     private Optional<HeavyClients> tuneWithout(IntSet keys, Optional<Trial> optimum) {
         BitSet callers = new BitSet();
         Map<Integer, Sender> byKey = new HashMap<>();
         long[] counted = {0};
-        FirstAttempts.forEach(setup, progress, attempt -> {
+        seen.forEachRequest(progress, attempt -> {
             counted[0] += counts(attempt) ? 1 : 0;
             int key = (int) senders.key(attempt);
             if (keys.contains(key) && counts(attempt)) {
                 callers.set(attempt.caller);
-                byKey.computeIfAbsent(key, unused -> sender(attempt)).requests.merge(attempt.operation, 1L, Long::sum);
+                Sender sender = byKey.computeIfAbsent(
+                        key, unused -> new Sender(KeyIndex.keyName(senderRule, traffic, attempt), new TreeMap<>()));
+                sender.requests.merge(attempt.operation, 1L, Long::sum);
             }
         });
         List<Client> clients = byKey.values().stream()
@@ -177,11 +173,13 @@ final class HeavyClientSearch {
 
     /** The traffic without these callers. It is empty for a part of a generated source, whose clients are all alike. */
     private Optional<Traffic> without(BitSet callers) {
-        Map<Source, Long> perSource = callers.stream()
-                .mapToObj(caller -> traffic.emitter(caller).source())
-                .collect(Collectors.groupingBy(source -> source, Collectors.counting()));
-        if (perSource.entrySet().stream().anyMatch(entry -> entry.getValue() < mostClients(entry.getKey()))) {
-            return Optional.empty();
+        Map<Source, Long> perSource = new HashMap<>();
+        callers.stream().forEach(id -> perSource.merge(traffic.emitter(id).source(), 1L, Long::sum));
+        for (Map.Entry<Source, Long> entry : perSource.entrySet()) {
+            if (entry.getKey().timeline().stream()
+                    .anyMatch(stage -> stage.settings().get(Source.CLIENTS) > entry.getValue())) {
+                return Optional.empty();
+            }
         }
         Set<String> names = callers.stream()
                 .mapToObj(id -> byAddress ? traffic.origin(id).toString() : traffic.clientKey(traffic.client(id)))
@@ -191,12 +189,6 @@ final class HeavyClientSearch {
         return Optional.of(traffic.with(
                 source -> perSource.containsKey(source) ? hide.apply(source) : source,
                 (source, log) -> without(log, names)));
-    }
-
-    private static long mostClients(Source source) {
-        return source.timeline().stream()
-                .map(stage -> stage.settings().get(Source.CLIENTS))
-                .reduce(0L, Math::max);
     }
 
     private Log without(Log log, Set<String> names) {
@@ -211,11 +203,7 @@ final class HeavyClientSearch {
     }
 
     /** A heavy client, and its number of requests for each operation. */
-    private record Sender(String name, NavigableMap<Integer, Long> requests) {}
-
-    private Sender sender(Attempt attempt) {
-        return new Sender(KeyIndex.keyName(senderRule, traffic, attempt).english(), new TreeMap<>());
-    }
+    private record Sender(Message name, NavigableMap<Integer, Long> requests) {}
 
     private Client client(Sender sender, long allRequests) {
         long requests = 0;
@@ -226,6 +214,6 @@ final class HeavyClientSearch {
         }
         int commonest = Collections.max(sender.requests.keySet(), Comparator.comparing(sender.requests::get));
         Operation operation = traffic.operations().get(commonest);
-        return new Client(sender.name, requests, Summary.share(requests, allRequests), failed, operation);
+        return new Client(sender.name.english(), requests, Summary.share(requests, allRequests), failed, operation);
     }
 }

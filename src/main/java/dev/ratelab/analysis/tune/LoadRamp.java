@@ -35,6 +35,7 @@ import java.util.stream.IntStream;
 
 /**
  * The backend's p99 latency under rising random load, and a limit that keeps the load below the point where it climbs.
+ *
  * @param kneePerSecond the load from which the p99 stays above twice the lightest load's, or over 1% of requests fail
  * @param limit a global token bucket at 70 to 80% of the knee
  */
@@ -69,11 +70,9 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
         double knee = knee(rates, unlimited);
         Settings bucket = Settings.NONE.with(TokenBucket.CAPACITY, 2 * workers);
         Spec<Algorithm> limit = new Spec<>(new TokenBucket(), bucket.with(TokenBucket.REFILL, threeQuartersOf(knee)));
-        IntFunction<Step> step = i -> new Step(
-                rates[i],
-                p99(unlimited[i]),
-                unlimited[i].fate().lostShare(),
-                p99(load.run(rates[i], policy("", limit))));
+        Policy policy = policy("", limit);
+        IntFunction<Step> step = i ->
+                new Step(rates[i], p99(unlimited[i]), unlimited[i].fate().lostShare(), p99(load.run(rates[i], policy)));
         List<Step> steps = IntStream.range(0, STEPS).parallel().mapToObj(step).toList();
         return new LoadRamp(steps, knee, limit, given.has(Backend.CHANGES));
     }

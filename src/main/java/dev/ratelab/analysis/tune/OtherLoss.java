@@ -1,16 +1,15 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.LossAttribution;
+import dev.ratelab.analysis.tune.trial.RuleTraffic;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
-import dev.ratelab.sim.Simulation;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
@@ -36,7 +35,8 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
             return List.of();
         }
         List<Counter> ends = new ArrayList<>();
-        traffic.ends().forEach(end -> ends.add(new Counter(target.setup(end), target.ruleIndex(), progress)));
+        traffic.ends().forEach(end -> ends.add(new Counter(new RuleTraffic(target, Goals.NONE, end), rules.size())));
+        ends.forEach(end -> end.seen.simulate(progress, end));
         return IntStream.rangeClosed(0, rules.size())
                 .filter(i -> ends.stream().anyMatch(end -> end.lost[i] > 0))
                 .mapToObj(i -> new OtherLoss(
@@ -49,33 +49,28 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
 
     /** Counts a run's losses by rule. The last place of each array is for the losses that no rule causes. */
     private static final class Counter implements Observer {
-        private final Traffic traffic;
-        private final LossAttribution attribution;
+        private final RuleTraffic seen;
         private final long[] lost;
         private final long[] legitimate;
         private long requests;
 
-        Counter(RunSetup setup, int ruleIndex, Progress progress) {
-            traffic = setup.traffic();
-            attribution = new LossAttribution(setup, ruleIndex);
-            lost = new long[setup.policy().rules().size() + 1];
-            legitimate = new long[lost.length];
-            Simulation simulation = new Simulation(setup);
-            simulation.observe(this);
-            simulation.run(progress);
+        Counter(RuleTraffic seen, int rules) {
+            this.seen = seen;
+            lost = new long[rules + 1];
+            legitimate = new long[rules + 1];
         }
 
         @Override
         public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
             requests += last ? 1 : 0;
-            if (!last || reply == Reply.SERVED || attribution.causedByTunedRule(attempt, reply)) {
+            if (!last || reply == Reply.SERVED || seen.causedByTunedRule(attempt, reply)) {
                 return;
             }
-            long causes = attribution.causes(attempt, reply);
+            long causes = seen.causes(attempt, reply);
             for (int cause = 0; cause < lost.length; cause++) {
                 if (cause == lost.length - 1 ? causes == 0 : (causes >> cause & 1) != 0) {
                     lost[cause]++;
-                    legitimate[cause] += traffic.abusive(attempt.caller) ? 0 : 1;
+                    legitimate[cause] += seen.setup.traffic().abusive(attempt.caller) ? 0 : 1;
                 }
             }
         }
@@ -95,7 +90,7 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
     }
 
     private static Message range(List<Long> counts, LongFunction<String> format) {
-        return Numbers.range(
-                counts.stream().mapToDouble(Long::doubleValue).toArray(), count -> format.apply((long) count));
+        double[] ends = counts.stream().mapToDouble(Long::doubleValue).toArray();
+        return Numbers.range(ends, count -> format.apply((long) count));
     }
 }

@@ -3,7 +3,6 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.field.Spec;
@@ -62,7 +61,7 @@ public record Remarks(
         if (target.policyChanges()) {
             sentences.add(Message.of("analysis.tune.remarks.changes"));
         }
-        if (ClockPhases.matter(target)) {
+        if (target.followsClock()) {
             sentences.add(Message.of("analysis.tune.remarks.worstPhase"));
         }
         if (traffic.atOnce().isPresent()) {

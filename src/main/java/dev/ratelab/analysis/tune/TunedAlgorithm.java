@@ -5,7 +5,6 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
@@ -65,23 +64,23 @@ public record TunedAlgorithm(Study study, Optional<Trial> optimum, List<Trial> f
         Study study = new Study(target, DefaultRanges.all(limiter, STEPS), asked.goals(), Measure.LEGITIMATE_REJECTED);
         Tuner tuner = new Tuner(study, traffic, progress);
         Optional<Trial> optimum = tuner.optimum();
-        TunedAlgorithm tuned = new TunedAlgorithm(tuner.grid().study(), optimum, List.of(), tuner.measuresAbuse());
+        boolean hasAbuse = tuner.forGoals.profile().hasAbuse();
+        TunedAlgorithm tuned = new TunedAlgorithm(tuner.grid().study(), optimum, List.of(), hasAbuse);
         // A cell that misses the goals may not have been run at every phase of the clock.
         Stream<Trial> measured = tuned.frontierOf(tuner.fill(() -> {}).trials()).stream()
-                .map(each -> ClockPhases.matter(target) ? tuner.trial(each.limiter(), tuner.cancellation) : each);
-        return new TunedAlgorithm(tuned.study, optimum, tuned.frontierOf(measured), tuned.hasAbuse);
+                .map(each -> target.followsClock() ? tuner.trial(each.limiter(), tuner.cancellation) : each);
+        return new TunedAlgorithm(tuned.study, optimum, tuned.frontierOf(measured), hasAbuse);
     }
 
     private List<Trial> frontierOf(Stream<Trial> trials) {
+        Comparator<Trial> order =
+                Comparator.comparingDouble(TunedAlgorithm::lost).thenComparingDouble(this::exposure);
         List<Trial> kept = new ArrayList<>();
-        Stream.concat(trials, optimum.stream())
-                .filter(trial -> !trial.locksOut())
-                .sorted(Comparator.comparingDouble(TunedAlgorithm::lost).thenComparingDouble(this::exposure))
-                .forEachOrdered(trial -> {
-                    if (kept.isEmpty() || exposure(trial) < exposure(kept.get(kept.size() - 1))) {
-                        kept.add(trial);
-                    }
-                });
+        for (Trial trial : Stream.concat(trials, optimum.stream()).sorted(order).toList()) {
+            if (!trial.locksOut() && (kept.isEmpty() || exposure(trial) < exposure(kept.get(kept.size() - 1)))) {
+                kept.add(trial);
+            }
+        }
         return kept;
     }
 

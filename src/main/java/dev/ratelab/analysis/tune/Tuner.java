@@ -10,7 +10,6 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
@@ -41,12 +40,10 @@ public final class Tuner {
     private final SettingsGrid grid;
     private final OptimumSearch search;
     private final Progress settingsTried;
-
+    private final TrialRunner forMap;
+    final TrialRunner forGoals;
     /** Lets long runs be cancelled. It counts nothing, because progress is counted in settings. */
     final Progress cancellation;
-
-    private final TrialRunner forGoals;
-    private final TrialRunner forMap;
 
     /** The progress advances by one for each setting that is tried. */
     public Tuner(Study asked, Traffic traffic, Progress progress) {
@@ -55,8 +52,9 @@ public final class Tuner {
         cancellation = unused -> progress.advanced(0);
         boolean goalsTimed = asked.goals().measures().stream().anyMatch(Measure::timed);
         forGoals = TrialRunner.of(asked, traffic, goalsTimed, cancellation);
-        boolean small =
-                !traffic.reacts() && traffic.expected() <= ALWAYS_TIMED_REQUESTS && !ClockPhases.matter(asked.target());
+        boolean small = !traffic.reacts()
+                && traffic.expected() <= ALWAYS_TIMED_REQUESTS
+                && !asked.target().followsClock();
         forMap = !goalsTimed && (small || asked.colour().timed()) ? forGoals.timed() : forGoals;
         study = widened(asked, forGoals);
         grid = new SettingsGrid(study);
@@ -135,10 +133,6 @@ public final class Tuner {
 
     Solution.Feasible round(Trial optimum) {
         return new Rounding(study, forGoals, optimum).solution();
-    }
-
-    boolean measuresAbuse() {
-        return forGoals.profile().hasAbuse();
     }
 
     /** It is present if the answer would be different without the largest legitimate request. */

@@ -13,7 +13,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Fits a witness to a shared store's faults: it uses some and avoids others. The search assumes a healthy store.
+/**
+ * Fits a witness to a shared store's faults: it uses some and avoids others. The search assumes a healthy store.
  *
  * @param earliestNanos the time of the policy's last change, before which a witness does not begin
  */

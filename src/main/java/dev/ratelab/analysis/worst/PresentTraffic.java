@@ -101,7 +101,7 @@ record PresentTraffic(Policy given, List<ServedRequests> ends, boolean withinMax
                 List.of(Witness.nextAtPhase(leastNanos, phaseNanos, periodsNanos.stream()), leastNanos));
     }
 
-    /** The search's shortest time from the first to the last of this much cost, or this traffic's if that is shorter. */
+    /** The shortest time from the first to the last of this much cost, in the search or in this traffic. */
     OptionalLong quickestNanos(OptionalLong searchedNanos, long cost) {
         long enoughNanos = searchedNanos.orElse(WorstCaseSearch.LONGEST_SPAN_NANOS);
         if (enoughNanos == 0 || floorIn(enoughNanos) < cost) {

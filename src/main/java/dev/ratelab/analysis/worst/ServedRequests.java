@@ -99,7 +99,7 @@ public final class ServedRequests {
         return new KeyRows(key, from, to, total);
     }
 
-    /** Adds the attempts of the wanted keys to a witness. A secret name gets a pseudonym that fits the same patterns. */
+    /** Adds the wanted keys' attempts to a witness. A secret name gets a pseudonym that fits the same patterns. */
     void record(Witness witness, IntPredicate wantsKey, long shiftNanos, Policy given, Progress progress) {
         Traffic traffic = setup.traffic();
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(List.of(given));

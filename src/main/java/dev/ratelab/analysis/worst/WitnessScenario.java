@@ -31,7 +31,7 @@ public final class WitnessScenario {
 
     private WitnessScenario() {}
 
-    /** The scenario with the witness in place of its traffic, unless that is recorded or has too many different bursts. */
+    /** The scenario with the witness in place of its traffic, unless it is recorded or has too many bursts. */
     public static Optional<Scenario> load(Scenario scenario, Finding finding) {
         Witness witness = finding.witness();
         if (witness.recorded()) {

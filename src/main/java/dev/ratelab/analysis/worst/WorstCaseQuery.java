@@ -37,7 +37,7 @@ public record WorstCaseQuery(Optional<Long> spanNanos, Optional<Long> maxCost) {
         return spanNanos.orElseGet(scenario::peakSpanNanos);
     }
 
-    /** A policy that is past the limits of the search becomes a problem in the result, and the others are still searched. */
+    /** A policy that is past the limits of the search becomes a problem in the result. The others are searched. */
     public WorstCases answer(Scenario scenario, Optional<Traffic> traffic, List<Policy> policies, Progress progress) {
         long span = spanIn(scenario);
         long cost = maxCost.or(() -> traffic.map(ServedRequests::largestCost)).orElse(1L);

@@ -3,5 +3,5 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.model.InputException;
 import java.util.List;
 
-/** The answer to a {@link WorstCaseQuery}: the span and the cost that were used, and a worst case or a problem for each policy. */
+/** A {@link WorstCaseQuery}'s answer: the span and cost that were used, and a worst case or a problem for each policy. */
 public record WorstCases(long spanNanos, long maxCost, List<PolicyWorstCase> policies, List<InputException> problems) {}

@@ -13,7 +13,6 @@ import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.study.TuningQuery;
-import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.analysis.worst.ServedRequests;
@@ -201,7 +200,7 @@ class TunerTest {
 
     /** On the clock, a cell is the worst of several runs, of which the ordinary run is one. */
     private static void assertAgrees(double cell, double run, Study study, Supplier<String> where) {
-        if (!ClockPhases.matter(study.target())) {
+        if (!study.target().followsClock()) {
             assertThat(cell).as(where).isEqualTo(run);
         } else if (!Double.isNaN(cell)) {
             assertThat(cell).as(where).isGreaterThanOrEqualTo(run);
@@ -300,7 +299,7 @@ class TunerTest {
             Optional<Double> expected = tuner.fill(() -> {})
                     .trials()
                     .map(Trial::limiter)
-                    .filter(limiter -> ClockPhases.matter(study.target())
+                    .filter(limiter -> study.target().followsClock()
                             ? tuner.trial(limiter, Progress.NONE).meets(goals)
                             : runMeetsGoals(study, limiter))
                     .map(goals::allowance)

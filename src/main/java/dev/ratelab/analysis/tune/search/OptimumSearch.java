@@ -15,6 +15,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -50,10 +52,10 @@ public final class OptimumSearch {
     /** Drops the impossible settings and sorts the rest, tightest first. Ties go to the smaller values. */
     private int[] inOrder(IntStream indices) {
         double[] allowance = new double[(int) Study.settings(ranges)];
+        IntConsumer compute =
+                i -> allowance[i] = setting(i).map(goals::allowance).orElse(Double.NaN);
         int[] all = indices.sorted().toArray();
-        IntStream.of(all)
-                .parallel()
-                .forEach(i -> allowance[i] = setting(i).map(goals::allowance).orElse(Double.NaN));
+        IntStream.of(all).parallel().forEach(compute);
         int[] order = IntStream.of(all).filter(i -> !Double.isNaN(allowance[i])).toArray();
         IntArrays.stableSort(order, (a, b) -> Double.compare(allowance[a], allowance[b]));
         return order;
@@ -80,10 +82,9 @@ public final class OptimumSearch {
 
     /** Whether the capacity is varied, and losses provably never grow with it on any line. */
     public boolean canBisect(TrialRunner runner) {
+        IntFunction<Optional<Spec<Algorithm>>> largest = line -> setting(index(line, capacities() - 1));
         return axis >= 0
-                && lines().allMatch(line -> setting(index(line, capacities() - 1))
-                        .filter(runner::monotonic)
-                        .isPresent());
+                && lines().mapToObj(largest).allMatch(each -> each.isPresent() && runner.monotonic(each.get()));
     }
 
     private int capacities() {

@@ -19,7 +19,8 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Finds the tightest setting in round numbers, and checks it on traffic that the search did not see, because an exact
+/**
+ * Finds the tightest setting in round numbers, and checks it on traffic that the search did not see, because an exact
  * optimum fits the luck of one run. Generated traffic is checked on other seeds, and a log on its later part.
  */
 public final class Rounding {
@@ -29,13 +30,13 @@ public final class Rounding {
     private final Study study;
     private final TrialRunner whole;
     private final Trial optimum;
-    /** The traffic on which the round setting is chosen, and the goals that it can measure. */
+    /** The traffic on which the round setting is chosen. */
     private final TrialRunner training;
-
+    /** The goals that the training traffic can measure. */
     private final Goals goals;
-    /** The first checks the round setting. The second checks the safer one, which was chosen to pass the first. */
+    /** Checks the round setting. */
     private final Validation first;
-
+    /** Checks the safer setting, which was chosen to pass the first check. */
     private final Validation second;
 
     /** Traffic to check a setting on, and its name. */

@@ -11,6 +11,7 @@ import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +31,8 @@ public final class DefaultRanges {
         List<Param<?>> numbers = new ArrayList<>(limiter.type().params());
         numbers.removeIf(param ->
                 !RangeParser.numeric(param) || limiter.settings().text(param).isEmpty());
-        InputException.check(
-                !numbers.isEmpty(),
-                "analysis.tune.study.noNumber",
-                limiter.type().title());
+        Message title = limiter.type().title();
+        InputException.check(!numbers.isEmpty(), "analysis.tune.study.noNumber", title);
         Stream<Param<?>> firstCount = numbers.stream()
                 .filter(param -> param.kind() instanceof Kind.Count)
                 .limit(1);

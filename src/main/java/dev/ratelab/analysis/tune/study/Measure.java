@@ -4,6 +4,7 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.text.Message;
+import java.util.List;
 
 /** A figure that is measured for each setting. Less is better. Each measure can colour the map or have a goal. */
 public enum Measure {
@@ -19,6 +20,8 @@ public enum Measure {
     BACKEND_P99(Metric.LATENCY_P99, "analysis.tune.measures.latency", "analysis.tune.measures.latencyOf");
 
     public static final Kind.Choice<Measure> KIND = new Kind.Choice<>(Measure.class);
+    /** These depend on when requests are served. That takes far longer to measure than whether they are. */
+    public static final List<Measure> TIMED = List.of(PEAK, BACKEND_RATE, WAIT_P99, WAIT_MAX, BACKEND_P99);
 
     /** A timed measure is this metric of a run. The others are only written like it. */
     public final Metric metric;
@@ -59,9 +62,8 @@ public enum Measure {
         return Message.of(amountKey, amount, value);
     }
 
-    /** Whether it depends on when requests are served. That takes far longer to measure than whether they are. */
     public boolean timed() {
-        return this == PEAK || this == BACKEND_RATE || isTime();
+        return TIMED.contains(this);
     }
 
     /** Whether it counts lost requests, or the clients that lose them. */

@@ -9,7 +9,6 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -99,12 +98,10 @@ public final class RangeParser {
         if (!(param.kind() instanceof Kind.Duration)) {
             return new Scale(low, high, "");
         }
-        BigInteger commonNanos = low.toBigInteger().gcd(high.toBigInteger());
-        Predicate<String> fits = unit -> commonNanos.longValue() % Durations.parse("1" + unit) == 0;
-        String unit = Stream.of("d", "h", "m", "s", "ms", "us")
-                .filter(fits)
-                .findFirst()
-                .orElse("ns");
+        long commonNanos = low.toBigInteger().gcd(high.toBigInteger()).longValue();
+        Stream<String> units = Stream.of("d", "h", "m", "s", "ms", "us", "ns");
+        Predicate<String> fits = each -> commonNanos % Durations.parse("1" + each) == 0;
+        String unit = units.filter(fits).findFirst().orElseThrow();
         BigDecimal nanos = BigDecimal.valueOf(Durations.parse("1" + unit));
         return new Scale(low.divide(nanos), high.divide(nanos), unit);
     }
@@ -119,9 +116,8 @@ public final class RangeParser {
         boolean fewSteps = width.doubleValue() >= FEWEST_WHOLE && width.doubleValue() <= MOST_WHOLE;
         boolean whole = counts || (isWhole(least) && isWhole(width) && fewSteps);
         // Round values are spaced by ratio, so a range from zero needs a lowest one above zero.
-        BigDecimal floor = least.signum() > 0
-                ? least
-                : whole ? BigDecimal.ONE : scale.most().movePointLeft(3);
+        BigDecimal aboveZero = whole ? BigDecimal.ONE : scale.most().movePointLeft(3);
+        BigDecimal floor = least.signum() > 0 ? least : aboveZero;
         Function<Stream<BigDecimal>, Stream<String>> typed = numbers -> numbers.filter(each -> !whole || isWhole(each))
                 .flatMap(number -> ifValid(param, Numbers.plain(number) + scale.unit()));
         List<String> ends = typed.apply(Stream.of(least, scale.most())).toList();
@@ -135,9 +131,8 @@ public final class RangeParser {
                 ParameterRange.sorted(param, Stream.concat(Stream.concat(ends.stream(), round.stream()), twoFigures));
         List<String> all = fine;
         if (counts) {
-            all = LongStream.range(0, size)
-                    .mapToObj(i -> Long.toString(least.longValue() + i))
-                    .toList();
+            long first = least.longValue();
+            all = LongStream.range(first, first + size).mapToObj(Long::toString).toList();
         } else if (whole) {
             Stream<String> everyStep =
                     typed.apply(Stream.iterate(least, BigDecimal.ONE::add).limit(size));

@@ -15,7 +15,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** The settings to try, and the goals to judge them by. A study that has no answer is refused here, before any work.
+/**
+ * The settings to try, and the goals to judge them by. A study that has no answer is refused here, before any work.
  *
  * @param ranges one or two; on the map, the last runs across and the other runs up
  * @param colour what the map shows
@@ -38,8 +39,7 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
 
     /** The index of the range that varies the limiter's capacity, or -1. */
     public int capacityAxis() {
-        List<Param<?>> params =
-                ranges.stream().<Param<?>>map(ParameterRange::param).toList();
+        List<?> params = ranges.stream().map(ParameterRange::param).toList();
         return target.limiter().type().capacityParam().map(params::indexOf).orElse(-1);
     }
 
@@ -86,11 +86,9 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
 
     /** The span over which a measure's cost is added up. */
     public long spanNanos(Measure measure) {
-        long backendNanos =
-                goals.settings().find(Goals.BACKEND_RATE).map(Rate::periodNanos).orElse(Durations.SECOND);
-        return measure == Measure.BACKEND_RATE
-                ? backendNanos
-                : target.scenario().peakSpanNanos();
+        Optional<Rate> rate = goals.settings().find(Goals.BACKEND_RATE);
+        long peakNanos = target.scenario().peakSpanNanos();
+        return measure == Measure.BACKEND_RATE ? rate.map(Rate::periodNanos).orElse(Durations.SECOND) : peakNanos;
     }
 
     /** The varied values of a setting, such as "capacity 25, refill 1/s". */

@@ -1,6 +1,7 @@
 package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Change;
 import dev.ratelab.model.field.Param;
@@ -17,6 +18,7 @@ import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The rule that is tuned, in its scenario.
@@ -47,6 +49,17 @@ public record TunedRule(Scenario scenario, int policyIndex, int ruleIndex) {
     /** Whether any rule of the policy changes during the run. */
     public boolean policyChanges() {
         return !policy().changeNanos().isEmpty();
+    }
+
+    /** Whether the phase of the clock can change what the policy does. */
+    public boolean followsClock() {
+        return !policy().rules().stream().map(TunedRule::clockShapes).allMatch(List::isEmpty);
+    }
+
+    /** The shape of each stage in which the rule is enforced and follows the clock. */
+    public static List<Shape> clockShapes(Rule rule) {
+        Stream<Rule> enforced = rule.stages().stream().filter(stage -> !stage.dryRun());
+        return enforced.map(Rule::shape).filter(Shape::followsClock).toList();
     }
 
     /** Whether every node runs the limiter as it is written, for the whole run. */

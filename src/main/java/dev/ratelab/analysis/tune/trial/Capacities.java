@@ -2,6 +2,7 @@ package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
@@ -9,7 +10,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import java.util.Optional;
 
-/** Reads and changes the capacity of a limiter. Only a textbook limiter names its {@link Algorithm#capacityParam}. */
+/** Reads and changes a limiter's capacity and phase. Only a textbook limiter has a {@link Algorithm#capacityParam}. */
 final class Capacities {
     private Capacities() {}
 
@@ -21,7 +22,8 @@ final class Capacities {
         return shape(limiter).capacity();
     }
 
-    /** The same textbook limiter with the largest possible capacity. A run with it shows how much room the traffic
+    /**
+     * The same textbook limiter with the largest possible capacity. A run with it shows how much room the traffic
      * needs. It is empty for a bucket with an initial level, because there the capacity changes what has been counted.
      */
     static Optional<Spec<Algorithm>> unlimited(Spec<Algorithm> limiter) {
@@ -37,5 +39,17 @@ final class Capacities {
         }
         Settings settings = limiter.settings().with(param, (long) most);
         return most < 1 ? Optional.empty() : Optional.of(limiter.with(settings));
+    }
+
+    /** Moves a bucket's first refill with the clock. A window needs no help, because it reads the shifted start. */
+    static Spec<Algorithm> shifted(Spec<Algorithm> limiter, long shiftNanos) {
+        Settings settings = limiter.settings();
+        if (!settings.has(TokenBucket.FIRST_REFILL)) {
+            return limiter;
+        }
+        long firstNanos = settings.get(TokenBucket.FIRST_REFILL);
+        long periodNanos = settings.get(TokenBucket.REFILL).periodNanos();
+        long movedNanos = firstNanos - firstNanos % periodNanos + Math.floorMod(firstNanos - shiftNanos, periodNanos);
+        return limiter.with(settings.with(TokenBucket.FIRST_REFILL, movedNanos));
     }
 }

@@ -6,6 +6,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
@@ -18,10 +19,13 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Measures a lone textbook rule key by key, with the real limiter, and only where it can reject anything.
+ *
  * <p>A whole run would spend most of its time on keys that never come near their limit. So one pass with unlimited
  * capacity cuts each key's requests into busy periods. That pass serves every capacity at the same rate or window: only
  * the periods that need more than the capacity are replayed, and there a series of rejections is skipped in one step.
@@ -63,7 +67,7 @@ final class KeyRuns {
 
     private Limiter create(Spec<Algorithm> limiter, long shiftNanos) {
         Limiter.Context context = new Limiter.Context(requests.keys(), startEpochNanos + shiftNanos);
-        return limiter.type().create(ClockPhases.shifted(limiter, shiftNanos).settings(), context);
+        return limiter.type().create(Capacities.shifted(limiter, shiftNanos).settings(), context);
     }
 
     /** The busy periods at one rate or window, in order. Those that need room for only 1 are left out. */
@@ -143,11 +147,20 @@ final class KeyRuns {
         progress.advanced(requests.timeNanos.length);
         return unlimited
                 .filter(unused -> alike && ArrayUtils.isSorted(capacities) && requests.mixed.isEmpty())
-                .flatMap(limiter -> BucketRow.of(Capacities.shape(limiter), capacities, requests))
-                .map(row -> row.measure(periods(unlimited.orElseThrow(), 0)))
+                .flatMap(limiter -> rowRate(Capacities.shape(limiter), capacities[capacities.length - 1]))
+                .map(rate -> new BucketRow(rate, capacities).measure(periods(unlimited.orElseThrow(), 0)))
                 .orElseGet(() -> given.parallelStream()
                         .map(each -> measure(each, 0, progress))
                         .toList());
+    }
+
+    /** The rate of a smooth bucket whose ticks fit in a long, which a {@link BucketRow} needs. */
+    private Optional<Rate.Fraction> rowRate(Shape shape, long mostCapacity) {
+        return shape.stated()
+                .filter(rate -> shape instanceof Shape.Bucket && shape.forgets())
+                .map(Rate::fraction)
+                .filter(rate -> ExactMath.mulDiv(mostCapacity + requests.largestCost, rate.nanos(), 1) < Long.MAX_VALUE)
+                .filter(rate -> ExactMath.mulDiv(requests.endNanos, rate.count(), 1) < Long.MAX_VALUE);
     }
 
     private void replay(Limiter limiter, int key, int from, int to, boolean skips, LossCounts losses) {
@@ -176,7 +189,8 @@ final class KeyRuns {
         }
     }
 
-    /** Whether losses provably never grow with the capacity. If all costs are 1, these limiters pass as many of a key's
+    /**
+     * Whether losses provably never grow with the capacity. If all costs are 1, these limiters pass as many of a key's
      * requests as can be passed. With mixed costs, one more token can admit a large request that shuts out small ones.
      */
     boolean monotonic(Spec<Algorithm> limiter) {
@@ -184,5 +198,66 @@ final class KeyRuns {
         boolean estimates = shape instanceof Shape.Window window && window.counting() == Shape.Counting.WEIGHTED;
         boolean plainRequests = requests.largestCost == 1 && requests.mixed.isEmpty();
         return plainRequests && shape.forgets() && shape.ignoresRejections() && !estimates;
+    }
+
+    /**
+     * Smooth buckets with one rate and ascending capacities, which decide each request side by side. In one bucket each
+     * decision waits for the last and is hard to predict, so a row is about ten times as fast for each bucket. Levels
+     * are in the same ticks as in the real limiter, and tests check that the two agree.
+     */
+    private final class BucketRow {
+        private final Rate.Fraction rate;
+        private final long[] capacities;
+        private final long[] capacityTicks;
+        private final long[] levelTicks;
+        private final long[] rejected;
+        private final LossCounts[] losses;
+
+        BucketRow(Rate.Fraction rate, long[] capacities) {
+            this.rate = rate;
+            this.capacities = capacities;
+            capacityTicks =
+                    LongStream.of(capacities).map(each -> each * rate.nanos()).toArray();
+            levelTicks = new long[capacities.length];
+            rejected = new long[capacities.length];
+            losses = Stream.generate(LossCounts::new).limit(capacities.length).toArray(LossCounts[]::new);
+        }
+
+        /** The figures of each bucket. All requests of a key must come from one client and be of one kind. */
+        List<Figures> measure(List<BusyPeriod> periods) {
+            for (BusyPeriod period : periods) {
+                int tooSmall = 0;
+                while (tooSmall < capacities.length && capacities[tooSmall] < period.need()) {
+                    tooSmall++;
+                }
+                if (tooSmall > 0) {
+                    offer(period.from(), period.to(), tooSmall);
+                }
+            }
+            return Stream.of(losses).map(each -> each.figures(requests.sent)).toList();
+        }
+
+        /** Offers a busy period to the smallest buckets. Each is too small for it, and so rejects something. */
+        private void offer(int from, int to, int buckets) {
+            long lastNanos = requests.timeNanos[from];
+            for (int i = from; i < to; i++) {
+                long drained = (requests.timeNanos[i] - lastNanos) * rate.count();
+                long added = requests.cost[i] * rate.nanos();
+                lastNanos = requests.timeNanos[i];
+                for (int bucket = 0; bucket < buckets; bucket++) {
+                    // The sign bits stand in for branches: the level stops at zero, and a full bucket adds nothing.
+                    long level = levelTicks[bucket] - drained;
+                    level &= (level >>> 63) - 1;
+                    long full = (capacityTicks[bucket] - level - added) >>> 63;
+                    levelTicks[bucket] = level + (added & (full - 1));
+                    rejected[bucket] += full;
+                }
+            }
+            for (int bucket = 0; bucket < buckets; bucket++) {
+                losses[bucket].add(requests.client[from], requests.kind[from], rejected[bucket]);
+                rejected[bucket] = 0;
+                levelTicks[bucket] = 0;
+            }
+        }
     }
 }

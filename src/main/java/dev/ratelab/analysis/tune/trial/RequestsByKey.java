@@ -5,8 +5,8 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.Balancer;
+import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.PolicyRuntime;
-import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -37,11 +37,11 @@ final class RequestsByKey {
     final int largestCost;
     final long endNanos;
 
-    RequestsByKey(RunSetup setup, int ruleIndex, byte[] kinds, long fromNanos, Progress progress) {
+    RequestsByKey(RuleTraffic traffic, int ruleIndex, long fromNanos, Progress progress) {
         IntArrayList counts = new IntArrayList();
-        forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
+        forEach(traffic, ruleIndex, progress, (slot, attempt, charge) -> {
             if (attempt.timeNanos >= fromNanos) {
-                sent.add(kinds[attempt.caller], slot != ActiveRule.OUTSIDE);
+                sent.add(traffic.kind(attempt.caller), slot != ActiveRule.OUTSIDE);
             }
             if (slot >= counts.size()) {
                 counts.size(slot + 1 + slot / 2);
@@ -64,19 +64,19 @@ final class RequestsByKey {
         cost = new int[size];
         client = new int[size];
         kind = new byte[size];
-        forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
+        forEach(traffic, ruleIndex, progress, (slot, attempt, charge) -> {
             if (slot != ActiveRule.OUTSIDE) {
                 int at = next[slot]++;
                 timeNanos[at] = attempt.timeNanos;
                 cost[at] = charge;
                 client[at] = attempt.client;
-                kind[at] = kinds[attempt.caller];
+                kind[at] = traffic.kind(attempt.caller);
             }
         });
         IntSummaryStatistics costs = Arrays.stream(cost).summaryStatistics();
         smallestCost = size == 0 ? 1 : costs.getMin();
         largestCost = size == 0 ? 1 : costs.getMax();
-        endNanos = setup.traffic().endNanos();
+        endNanos = traffic.setup.traffic().endNanos();
         for (int key = 0; key < keys(); key++) {
             for (int first = starts[key], i = first + 1; i < starts[key + 1]; i++) {
                 if (client[i] != client[first] || kind[i] != kind[first]) {
@@ -100,11 +100,12 @@ final class RequestsByKey {
         void accept(int slot, Attempt attempt, int charge);
     }
 
-    private static void forEach(RunSetup setup, int ruleIndex, Progress progress, SlotConsumer consumer) {
-        Balancer balancer = new Balancer(setup.policy(), setup.bound().seed());
-        ActiveRule rule = new PolicyRuntime(setup.bound()).rule(ruleIndex);
+    private static void forEach(RuleTraffic traffic, int ruleIndex, Progress progress, SlotConsumer consumer) {
+        BoundPolicy bound = traffic.setup.bound();
+        Balancer balancer = new Balancer(bound.policy(), bound.seed());
+        ActiveRule rule = new PolicyRuntime(bound).rule(ruleIndex);
         boolean countsCost = rule.rule().countsCost();
-        FirstAttempts.forEach(setup, progress, attempt -> {
+        traffic.forEachRequest(progress, attempt -> {
             balancer.route(attempt);
             consumer.accept(rule.slot(attempt), attempt, countsCost ? attempt.cost : (int) rule.cost(attempt));
         });

@@ -14,7 +14,6 @@ import dev.ratelab.model.field.Change;
 import dev.ratelab.model.field.Part;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.RunSetup;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Emitter;
 import dev.ratelab.traffic.Source;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** What the traffic asks of the tuned rule, whatever its setting: how many requests there are, and how large. */
 public final class TrafficProfile {
@@ -39,12 +37,11 @@ public final class TrafficProfile {
     private static final double REFILL_MARGIN = 1.1;
 
     private final TunedRule target;
+    private long legitimateCost;
     final RequestCounts sent = new RequestCounts();
 
     /** The most that the rule charges a legitimate request, in each of its {@link Rule#stages}. */
     private final long[] largestCosts;
-
-    private long legitimateCost;
 
     /** Among the keys that send a large request, the highest rate of ordinary ones. */
     private final double ordinaryCostPerNano;
@@ -52,23 +49,21 @@ public final class TrafficProfile {
     /** Refuses a study that every setting would pass only because the traffic has nothing to measure it on. */
     TrafficProfile(Study study, Traffic traffic, Progress progress) {
         target = study.target();
-        RunSetup setup = target.setup(traffic);
-        LossAttribution attribution = new LossAttribution(setup, target.ruleIndex());
-        byte[] kinds = RequestCounts.kinds(traffic, study.goals());
+        RuleTraffic seen = new RuleTraffic(target, study.goals(), traffic);
         List<Rule> stages = target.rule().stages();
-        LongStream changesNanos = target.rule().changes().stream().mapToLong(Change::atNanos);
-        long[] endsNanos =
-                LongStream.concat(changesNanos, LongStream.of(Durations.NEVER)).toArray();
+        List<Change> changes = target.rule().changes();
+        long[] endsNanos = new long[stages.size()];
+        Arrays.setAll(endsNanos, i -> i < changes.size() ? changes.get(i).atNanos() : Durations.NEVER);
         largestCosts = new long[stages.size()];
         List<BitSet> matchedCallers = stages.stream().map(each -> new BitSet()).toList();
         BitSet protectedCallers = new BitSet();
         int[] stage = {0};
-        FirstAttempts.forEach(setup, progress, attempt -> {
+        seen.forEachRequest(progress, attempt -> {
             while (attempt.timeNanos >= endsNanos[stage[0]]) {
                 stage[0]++;
             }
-            int kind = kinds[attempt.caller];
-            boolean matched = attribution.matches(attempt);
+            int kind = seen.kind(attempt.caller);
+            boolean matched = seen.matches(attempt);
             sent.add(kind, matched);
             if (kind == RequestCounts.PROTECTED) {
                 protectedCallers.set(attempt.caller);
@@ -82,7 +77,7 @@ public final class TrafficProfile {
         check(study, traffic, protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet()));
         double largeCost = LARGE_TIMES_MEAN * (double) legitimateCost / sent.matchedLegitimate();
         long lengthNanos = Math.max(Durations.SECOND, traffic.endNanos() - traffic.firstNanos());
-        long ordinaryCost = largestCost() >= largeCost ? ordinaryCost(setup, attribution, largeCost, progress) : 0;
+        long ordinaryCost = largestCost() >= largeCost ? ordinaryCost(seen, largeCost, progress) : 0;
         ordinaryCostPerNano = (double) ordinaryCost / lengthNanos;
         for (int i = 0; i < stages.size(); i++) {
             long inMixes = largestInMixes(traffic, matchedCallers.get(i), i == 0 ? 0 : endsNanos[i - 1], endsNanos[i]);
@@ -106,16 +101,15 @@ public final class TrafficProfile {
         return largest;
     }
 
-    private static long ordinaryCost(RunSetup setup, LossAttribution attribution, double largeCost, Progress progress) {
+    private static long ordinaryCost(RuleTraffic seen, double largeCost, Progress progress) {
         Long2LongOpenHashMap costByKey = new Long2LongOpenHashMap();
         LongOpenHashSet sendsLarge = new LongOpenHashSet();
-        FirstAttempts.forEach(setup, progress, attempt -> {
-            if (attribution.matches(attempt) && !setup.traffic().abusive(attempt.caller)) {
-                if (attempt.cost >= largeCost) {
-                    sendsLarge.add(attribution.key(attempt));
-                } else {
-                    costByKey.addTo(attribution.key(attempt), attempt.cost);
-                }
+        seen.forEachRequest(progress, attempt -> {
+            boolean legitimate = seen.matches(attempt) && seen.kind(attempt.caller) != RequestCounts.ABUSIVE;
+            if (legitimate && attempt.cost >= largeCost) {
+                sendsLarge.add(seen.key(attempt));
+            } else if (legitimate) {
+                costByKey.addTo(seen.key(attempt), attempt.cost);
             }
         });
         return sendsLarge.longStream().map(costByKey::get).max().orElse(0);

@@ -5,17 +5,20 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Tries settings of the tuned rule on one traffic, at both of its {@link Traffic#ends}. It takes the quickest way that
+/**
+ * Tries settings of the tuned rule on one traffic, at both of its {@link Traffic#ends}. It takes the quickest way that
  * gives the same figures as plain runs. Any number of threads may use it at once.
  */
 public final class TrialRunner {
@@ -84,14 +87,13 @@ public final class TrialRunner {
     private synchronized List<WorstPhase> ends() {
         if (ends.isEmpty()) {
             boolean canGroup = RequestsByKey.canHold(traffic, traffic.ends().size());
-            ends = traffic.ends().stream()
-                    .map(end -> new WorstPhase(context, end, canGroup))
-                    .toList();
+            Function<Traffic, WorstPhase> create = end -> new WorstPhase(context, end, canGroup);
+            ends = traffic.ends().stream().map(create).toList();
         }
         return ends;
     }
 
-    /** This settles whether the goals are met. A setting that misses them may be worse at a phase that was not tried. */
+    /** Settles whether the goals are met. A setting that misses them may be worse at a phase that was not tried. */
     public Trial trial(Spec<Algorithm> limiter) {
         Supplier<List<Figures>> run = () -> measure(limiter, false, context.progress);
         boolean ample = leastCapacity(limiter).stream().anyMatch(least -> least <= Capacities.of(limiter));
@@ -135,11 +137,13 @@ public final class TrialRunner {
 
     /** Tries several settings. That is quicker than one by one if they differ only in an ascending capacity. */
     public List<Trial> trials(List<Spec<Algorithm>> limiters) {
-        if (!ends().stream().allMatch(end -> end.canMeasureTogether(limiters))) {
+        List<List<Figures>> byEnd = new ArrayList<>();
+        for (WorstPhase end : ends()) {
+            end.runsForAll(limiters).ifPresent(runs -> byEnd.add(runs.measureAll(limiters, context.progress)));
+        }
+        if (byEnd.isEmpty()) {
             return limiters.parallelStream().map(this::trial).toList();
         }
-        List<List<Figures>> byEnd =
-                ends().stream().map(end -> end.measureTogether(limiters)).toList();
         IntFunction<List<Figures>> figures =
                 i -> byEnd.stream().map(all -> all.get(i)).toList();
         return IntStream.range(0, limiters.size())

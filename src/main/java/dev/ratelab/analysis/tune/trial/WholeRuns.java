@@ -23,8 +23,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures a setting by running the whole simulation. This suits any policy, limiter and traffic, changes included. */
@@ -32,21 +32,17 @@ final class WholeRuns {
     /** A run that may stop early looks at its losses after this many attempts. */
     private static final int ATTEMPTS_PER_LOOK = 4096;
 
-    private final RunSetup setup;
     private final TrialRunner.Context context;
-    private final Goals goals;
+    private final RuleTraffic traffic;
+    private final RunSetup setup;
     private final int ruleIndex;
-    private final byte[] kinds;
-    private final LossAttribution attribution;
     private @Nullable RequestCounts sentInAll;
 
-    WholeRuns(TrialRunner.Context context, RunSetup setup, byte[] kinds) {
-        this.setup = setup;
+    WholeRuns(TrialRunner.Context context, RuleTraffic traffic) {
         this.context = context;
-        this.kinds = kinds;
-        goals = context.study().goals();
+        this.traffic = traffic;
+        setup = traffic.setup;
         ruleIndex = context.study().target().ruleIndex();
-        attribution = new LossAttribution(setup, ruleIndex);
     }
 
     /** Matching and keys do not depend on the limiter, so the old ones are used again. */
@@ -56,7 +52,7 @@ final class WholeRuns {
         Policy policy = setup.policy().withRules(rules);
         NavigableMap<Long, Policy> timeline = policy.timeline();
         if (shiftNanos != 0) {
-            UnaryOperator<Rule> shift = rule -> rule.with(ClockPhases.shifted(rule.limiter(), shiftNanos));
+            UnaryOperator<Rule> shift = rule -> rule.with(Capacities.shifted(rule.limiter(), shiftNanos));
             timeline.replaceAll((nanos, stage) ->
                     stage.withRules(stage.rules().stream().map(shift).toList()));
         }
@@ -70,15 +66,11 @@ final class WholeRuns {
     Figures measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
         RunSetup tried = with(limiter, shiftNanos);
         boolean countsAll = context.fromNanos() == 0;
-        List<Measure> timed = Stream.of(Measure.values())
-                .filter(each -> each.timed() && context.timed())
-                .toList();
         Map<Long, SummaryCollector> bySpan = new HashMap<>();
-        for (Measure measure : timed) {
-            bySpan.computeIfAbsent(
-                    context.study().spanNanos(measure),
-                    nanos -> countsAll ? new SummaryCollector(tried, nanos) : SummaryCollector.ofPart(tried, nanos));
-        }
+        Function<Long, SummaryCollector> create =
+                nanos -> countsAll ? new SummaryCollector(tried, nanos) : SummaryCollector.ofPart(tried, nanos);
+        List<Measure> timed = context.timed() ? Measure.TIMED : List.of();
+        timed.forEach(measure -> bySpan.computeIfAbsent(context.study().spanNanos(measure), create));
         Counter counter = new Counter();
         Observer all = bySpan.values().stream().map(Observer.class::cast).reduce(counter, Observer::and);
         Simulation simulation = new Simulation(tried);
@@ -87,12 +79,10 @@ final class WholeRuns {
         Figures figures = counter.losses.figures(counter.sent);
         bySpan.forEach((spanNanos, collector) -> {
             Summary summary = collector.summary(simulation);
-            for (Measure measure : timed) {
-                boolean measured = summary.unmeasuredReason(measure.metric).isEmpty();
-                if (measured && spanNanos == context.study().spanNanos(measure)) {
-                    figures.set(measure, summary.value(measure.metric));
-                }
-            }
+            timed.stream()
+                    .filter(measure -> spanNanos == context.study().spanNanos(measure))
+                    .filter(measure -> summary.unmeasuredReason(measure.metric).isEmpty())
+                    .forEach(measure -> figures.set(measure, summary.value(measure.metric)));
         });
         return figures;
     }
@@ -102,6 +92,7 @@ final class WholeRuns {
      * number of requests, which is not known ahead for closed-loop users.
      */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
+        Goals goals = context.study().goals();
         boolean boundsLosses = goals.measures().stream().anyMatch(Measure::isLoss);
         if (!boundsLosses || !setup.traffic().closedLoopSources().isEmpty()) {
             return true;
@@ -122,7 +113,7 @@ final class WholeRuns {
     private synchronized RequestCounts sentInAll(Progress progress) {
         if (sentInAll == null) {
             RequestCounts sent = new RequestCounts();
-            FirstAttempts.forEach(setup, progress, each -> sent.add(kinds[each.caller], attribution.matches(each)));
+            traffic.forEachRequest(progress, each -> sent.add(traffic.kind(each.caller), traffic.matches(each)));
             sentInAll = sent;
         }
         return sentInAll;
@@ -157,7 +148,7 @@ final class WholeRuns {
         @Override
         public void decided(Batch batch) {
             for (int row = batch.fromRow; row < batch.toRow; row++) {
-                int kind = kinds[batch.requests.caller[row]];
+                int kind = traffic.kind(batch.requests.caller[row]);
                 sent.add(kind, true);
                 if (batch.verdicts[row] < 0) {
                     losses.add(batch.requests.client[row], kind, 1);
@@ -170,9 +161,9 @@ final class WholeRuns {
             if (!last) {
                 return;
             }
-            int kind = kinds[attempt.caller];
-            sent.add(kind, attribution.matches(attempt));
-            if (reply != Reply.SERVED && attribution.causedByTunedRule(attempt, reply)) {
+            int kind = traffic.kind(attempt.caller);
+            sent.add(kind, traffic.matches(attempt));
+            if (reply != Reply.SERVED && traffic.causedByTunedRule(attempt, reply)) {
                 losses.add(attempt.client, kind, 1);
             } else if (reply != Reply.SERVED) {
                 losses.addOther(kind);

@@ -1,0 +1,111 @@
+package dev.ratelab.analysis.tune.trial;
+
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** One traffic as the tuned rule sees it: which requests it matches, who sends them, and which losses it causes. */
+public final class RuleTraffic {
+    public final RunSetup setup;
+    private final byte[] kinds;
+    private final KeyIndex keys;
+    private final long tunedMask;
+
+    /** A bit for each rule that is enforced, and for each that has a queue, by the time from which that holds. */
+    private final NavigableMap<Long, Long> enforced = new TreeMap<>();
+
+    private final NavigableMap<Long, Long> queueing = new TreeMap<>();
+
+    public RuleTraffic(TunedRule target, Goals goals, Traffic traffic) {
+        setup = target.setup(traffic);
+        kinds = RequestCounts.kinds(traffic, goals);
+        keys = setup.bound().keyIndexes().get(target.ruleIndex());
+        tunedMask = 1L << target.ruleIndex();
+
+        setup.bound().timeline().forEach((fromNanos, policy) -> {
+            enforced.put(fromNanos, mask(policy.activeRules(), rule -> !rule.dryRun()));
+            queueing.put(fromNanos, mask(policy.activeRules(), Rule::queues));
+        });
+    }
+
+    private static long mask(List<Rule> rules, Predicate<Rule> test) {
+        return IntStream.range(0, rules.size())
+                .mapToLong(i -> test.test(rules.get(i)) ? 1L << i : 0)
+                .sum();
+    }
+
+    /** Goes through the first attempts, in one reused object. Closed-loop users send as they do under the policy. */
+    public void forEachRequest(Progress progress, Consumer<Attempt> consumer) {
+        if (setup.traffic().closedLoopSources().isEmpty()) {
+            SimulatedAttempt attempt = new SimulatedAttempt();
+            for (RequestBlock block : setup.traffic().blocks()) {
+                for (int row = 0; row < block.size; row++) {
+                    attempt.load(block, row);
+                    consumer.accept(attempt);
+                }
+                progress.advanced(block.size);
+            }
+            return;
+        }
+        simulate(progress, new Observer() {
+            @Override
+            public void arriving(SimulatedAttempt attempt) {
+                if (attempt.number == 0) {
+                    consumer.accept(attempt);
+                }
+            }
+        });
+    }
+
+    public void simulate(Progress progress, Observer observer) {
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(observer);
+        simulation.run(progress);
+    }
+
+    /** The caller's kind, as {@link RequestCounts} numbers them. */
+    byte kind(int caller) {
+        return kinds[caller];
+    }
+
+    public boolean matches(Attempt attempt) {
+        return key(attempt) != KeyIndex.OUTSIDE;
+    }
+
+    long key(Attempt attempt) {
+        return keys.key(attempt);
+    }
+
+    /** A bit for each rule that had no room for a lost attempt, or that held it until its client gave up. */
+    public long causes(Attempt attempt, Reply reply) {
+        if (reply == Reply.REFUSED) {
+            return attempt.fullMask & enforced.floorEntry(attempt.timeNanos).getValue();
+        }
+        long queues =
+                attempt.matchedMask & queueing.floorEntry(attempt.timeNanos).getValue();
+        long holders = attempt.heldNanos > 0 ? 1L << attempt.slowestRule : queues;
+        return setup.backend().isPresent() ? 0 : holders;
+    }
+
+    /** The tuned rule is also the cause if it let the attempt through to a backend that could not serve it. */
+    public boolean causedByTunedRule(Attempt attempt, Reply reply) {
+        long causes = causes(attempt, reply);
+        return causes == 0 ? matches(attempt) : (causes & tunedMask) != 0;
+    }
+}
