@@ -2,20 +2,21 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Progress;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Runs tasks on all cores. If one of them fails, the others stop. */
 public final class ParallelTasks {
     private ParallelTasks() {}
 
-    /** Returns each item's result, in order. A plain parallel stream would let the other tasks continue after a failure, and if the heap
+    /**
+     * Returns each item's result, in order. A plain parallel stream would let the other tasks continue after a failure, and if the heap
      * had run out they would keep it full. Here they stop at their next report of progress, and only then is the failure thrown.
      */
     public static <T, R> List<R> map(List<T> items, Progress progress, BiFunction<T, Progress, R> work) {
@@ -27,20 +28,16 @@ public final class ParallelTasks {
             }
             progress.advanced(requests);
         };
-        AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
-        IntStream.range(0, items.size()).parallel().forEach(i -> {
+        BiConsumer<T, Consumer<R>> task = (item, results) -> {
             try {
                 taskProgress.advanced(0);
-                results.set(i, work.apply(items.get(i), taskProgress));
+                results.accept(work.apply(item, taskProgress));
             } catch (RuntimeException | OutOfMemoryError e) {
                 failure.compareAndSet(null, e);
             }
-        });
-        Throwable first = failure.get();
-        if (first != null) {
-            throw asThrown(first);
-        }
-        return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+        };
+        List<R> results = items.parallelStream().mapMulti(task).toList();
+        return failure.get() == null ? results : ExceptionUtils.rethrow(failure.get());
     }
 
     /** Waits for another thread's work, and throws what that threw. */
@@ -51,14 +48,7 @@ public final class ParallelTasks {
             Thread.currentThread().interrupt();
             throw new CancellationException();
         } catch (ExecutionException e) {
-            throw asThrown(Objects.requireNonNull(e.getCause()));
+            ExceptionUtils.rethrow(e.getCause());
         }
-    }
-
-    private static RuntimeException asThrown(Throwable failure) {
-        if (failure instanceof Error error) {
-            throw error;
-        }
-        return failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
     }
 }

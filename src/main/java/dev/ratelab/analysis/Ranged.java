@@ -4,10 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
-/**
- * Figures that may be a range. A log with whole seconds does not say when in each second its requests came, so it is run twice.
- * This object has the figures with each second's requests spread evenly, and {@link #atOnce} has the other end of the range.
- */
+/** Figures of a log of whole seconds are a range. At this end of it, each second's requests are spread evenly. */
 public interface Ranged<T extends Ranged<T>> {
     /** The same figures with each second's requests at once; empty if the times are known. */
     Optional<T> atOnce();

@@ -6,17 +6,16 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** The stretch of time that is on screen, and how many columns it is drawn in. */
 public record Viewport(long fromNanos, long toNanos, int columns) {
-    private static final String LONG_STEPS =
-            "10s 15s 30s 1m 2m 5m 10m 15m 30m 1h 2h 3h 6h 12h 1d 2d 5d 10d 30d 60d 100d 200d 365d 730d";
-    private static final long[] ROUND_NANOS = LongStream.concat(
-                    LongStream.iterate(1, nanos -> nanos <= Durations.SECOND, nanos -> nanos * 10)
-                            .flatMap(nanos -> LongStream.of(nanos, 2 * nanos, 5 * nanos)),
-                    Arrays.stream(LONG_STEPS.split(" ", -1)).mapToLong(Durations::parse))
-            .toArray();
+    private static final String ROUND_STEPS = """
+    1ns 2ns 5ns 10ns 20ns 50ns 100ns 200ns 500ns 1us 2us 5us 10us 20us 50us 100us 200us 500us
+    1ms 2ms 5ms 10ms 20ms 50ms 100ms 200ms 500ms 1s 2s 5s 10s 15s 30s 1m 2m 5m 10m 15m 30m
+    1h 2h 3h 6h 12h 1d 2d 5d 10d 30d 60d 100d 200d 365d 730d""";
+    private static final long[] ROUND_NANOS =
+            Stream.of(ROUND_STEPS.split("\\s")).mapToLong(Durations::parse).toArray();
 
     /** The whole run. A run without a stated duration gets a margin, so that its last request is not on the edge. */
     public static Viewport whole(Traffic traffic, List<Recording> recordings, int columns) {

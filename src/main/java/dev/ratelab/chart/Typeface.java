@@ -33,13 +33,14 @@ public final class Typeface {
         return runs(text, size, bold).stream().mapToDouble(Run::width).sum();
     }
 
-    /** The text in fonts that can show it, since a bundled font has no fallback of its own. Everything from the first
+    /**
+     * The text in fonts that can show it, since a bundled font has no fallback of its own. Everything from the first
      * character of another script to the last stays together, so that a right-to-left name keeps its order.
      */
     static List<Run> runs(String text, int size, boolean bold) {
+        Font face = bold ? Faces.BOLD : Faces.REGULAR;
         Font font = FONTS.computeIfAbsent(
-                bold ? -size : size,
-                unused -> (bold ? Faces.BOLD : Faces.REGULAR).deriveFont(bold ? Font.BOLD : Font.PLAIN, (float) size));
+                bold ? -size : size, unused -> face.deriveFont(bold ? Font.BOLD : Font.PLAIN, (float) size));
         int from = font.canDisplayUpTo(text);
         if (from < 0) {
             return List.of(new Run(text, font));

@@ -12,26 +12,18 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.text.Message;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/**
- * One policy's worst case at every span, beside its nominal rate and what the present traffic achieved.
- *
- * @param top the top of the scale, which panels share so that they can be compared
- */
+/** A policy's worst case at every span, beside its nominal rate and the present traffic, on a scale up to top. */
 public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curves, double top) implements Drawing {
     private static final int HEAD = 44;
     private static final int PANEL_WIDTH = 620;
     private static final int PANEL_HEIGHT = 310;
     private static final int TITLE_HEIGHT = 44;
-
-    /** A panel keeps a scale of its own if the shared one would flatten it by more than this. */
-    private static final double MOST_FLATTENING = 5;
 
     /** The curves cover two and a half spans, so that a window's second step is visible. */
     public static List<WorstCasePlot> of(List<PolicyWorstCase> policies, Progress progress) {
@@ -47,8 +39,9 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
         return new WorstCasePlot(policy, curves, 1.12 * values.max().orElse(1));
     }
 
+    /** Panels share a scale so that they can be compared, unless that would flatten one more than five times. */
     private WorstCasePlot sharingScale(List<WorstCasePlot> all) {
-        DoubleStream near = all.stream().mapToDouble(WorstCasePlot::top).filter(each -> each <= MOST_FLATTENING * top);
+        DoubleStream near = all.stream().mapToDouble(WorstCasePlot::top).filter(each -> each <= 5 * top);
         return new WorstCasePlot(policy, curves, near.max().orElseThrow());
     }
 
@@ -95,10 +88,10 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
     /** The index of the curves' point that is nearest to this x in a drawing of this size. */
     public int pointAt(Box box, double x) {
         PlotFrame frame = frame(box);
-        return IntStream.range(0, curves.spansNanos().length)
-                .boxed()
-                .min(Comparator.comparingDouble(i -> Math.abs(frame.x((double) curves.spansNanos()[i]) - x)))
-                .orElseThrow();
+        List<Double> distances = LongStream.of(curves.spansNanos())
+                .mapToObj(span -> Math.abs(frame.x((double) span) - x))
+                .toList();
+        return distances.indexOf(Collections.min(distances));
     }
 
     /** The drawing with the figures of one point written out. */

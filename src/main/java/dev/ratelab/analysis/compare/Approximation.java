@@ -19,11 +19,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/**
- * The requests that a policy decides differently from an exact sliding log on the same traffic.
- *
- * @param differing by request id, for first attempts of open-loop traffic
- */
+/** The open-loop requests, by id, whose first attempts a policy decides differently from an exact sliding log. */
 public record Approximation(BitSet differing, long wronglyAllowed, long wronglyRejected) {
     /** Whether some rule of the policy estimates a sliding log at any time. */
     public static boolean applies(Policy policy) {
@@ -43,12 +39,12 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
         if (!applies(setup.policy()) || setup.firstClosedLoopId() == 0) {
             return Optional.empty();
         }
-        Policy exact = madeExact(
-                setup.policy(), Approximation::estimates, recording.summary().spanNanos());
+        long spanNanos = recording.summary().spanNanos();
+        Policy exact = madeExact(setup.policy(), Approximation::estimates, spanNanos);
         BitSet differing = Recording.refusedAtFirst(setup.with(exact), progress);
-        differing.xor(recording.refusedAtFirst());
-        long rejected =
-                differing.stream().filter(recording.refusedAtFirst()::get).count();
+        BitSet refused = recording.refusedAtFirst();
+        differing.xor(refused);
+        long rejected = differing.stream().filter(refused::get).count();
         return Optional.of(new Approximation(differing, differing.cardinality() - rejected, rejected));
     }
 
@@ -82,9 +78,8 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
         Settings own = rule.limiter().settings();
         Rate rate = type.stated(own).orElseThrow();
         long windowNanos = own.find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
-        Settings log = Settings.NONE
-                .with(Algorithm.LIMIT, Math.min(InputLimits.COUNT, rate.limitIn(windowNanos)))
-                .with(Algorithm.WINDOW, windowNanos);
+        long limit = Math.min(InputLimits.COUNT, rate.limitIn(windowNanos));
+        Settings log = Settings.NONE.with(Algorithm.LIMIT, limit).with(Algorithm.WINDOW, windowNanos);
         Settings kept = rule.settings().without(Rule.REFUND);
         return new Rule(type.weighsCost() ? kept : kept.with(Rule.COST, 1L)).with(new Spec<>(new SlidingLog(), log));
     }

@@ -16,12 +16,12 @@ import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -50,15 +50,6 @@ public record PolicyDiff(Run was, Run now, Row total, List<Row> clients, List<Ro
         /** Refused before, and never now. */
         public boolean newlyClear() {
             return refusedBefore > 0 && refusedAfter() == 0;
-        }
-
-        private Row plus(Row other) {
-            return new Row(
-                    name,
-                    requests + other.requests,
-                    refusedBefore + other.refusedBefore,
-                    newlyRefused + other.newlyRefused,
-                    newlyAdmitted + other.newlyAdmitted);
         }
     }
 
@@ -103,13 +94,16 @@ public record PolicyDiff(Run was, Run now, Row total, List<Row> clients, List<Ro
             progress.advanced(block.size);
         }
         List<Row> clients = changed(IntStream.range(0, traffic.clients())
-                .filter(client -> differs(row(byClient, client, "")))
+                .filter(client -> byClient[4 * client + 1] + byClient[4 * client + 2] > 0)
                 .mapToObj(client -> row(byClient, client, traffic.clientName(client))));
-        Map<String, Row> byPath = IntStream.range(0, operations.size())
-                .mapToObj(i -> row(byOperation, i, operations.get(i).path()))
-                .collect(Collectors.toMap(Row::name, row -> row, Row::plus));
-        Row total = byPath.values().stream().reduce(new Row("", 0, 0, 0, 0), Row::plus);
-        return new PolicyDiff(was, now, total, clients, changed(byPath.values().stream()), atOnce);
+        Map<String, int[]> byPath = new HashMap<>();
+        int[] total = new int[4];
+        for (int i = 0; i < byOperation.length; i++) {
+            byPath.computeIfAbsent(operations.get(i / 4).path(), unused -> new int[4])[i % 4] += byOperation[i];
+            total[i % 4] += byOperation[i];
+        }
+        List<Row> paths = changed(byPath.entrySet().stream().map(path -> row(path.getValue(), 0, path.getKey())));
+        return new PolicyDiff(was, now, row(total, 0, ""), clients, paths, atOnce);
     }
 
     private static Row row(int[] counts, int id, String name) {
@@ -131,18 +125,15 @@ public record PolicyDiff(Run was, Run now, Row total, List<Row> clients, List<Ro
         List<Run> runs = ParallelTasks.map(setups.toList(), progress, Run::of);
         Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
         List<Integer> indexes = IntStream.range(0, others.size()).boxed().toList();
-        return ParallelTasks.map(
-                indexes,
-                progress,
-                (i, task) -> between(runs.get(0), runs.get(i + 1), atOnce.map(all -> all.get(i)), task));
-    }
-
-    private static boolean differs(Row row) {
-        return row.newlyRefused() + row.newlyAdmitted() > 0;
+        return ParallelTasks.map(indexes, progress, (i, task) -> {
+            return between(runs.get(0), runs.get(i + 1), atOnce.map(all -> all.get(i)), task);
+        });
     }
 
     private static List<Row> changed(Stream<Row> rows) {
-        return rows.filter(PolicyDiff::differs).sorted(MOST_HURT_FIRST).toList();
+        return rows.filter(row -> row.newlyRefused + row.newlyAdmitted > 0)
+                .sorted(MOST_HURT_FIRST)
+                .toList();
     }
 
     public Policy before() {

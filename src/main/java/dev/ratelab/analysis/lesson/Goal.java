@@ -23,7 +23,7 @@ import dev.ratelab.traffic.Source;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
@@ -91,13 +91,12 @@ public record Goal(Settings settings) {
 
     /** Whether the student has left alone what this goal does not let them change. */
     public boolean allows(Scenario scenario, Scenario original) {
-        Optional<Settings> backend = scenario.settings().find(Scenario.BACKEND);
+        Function<Scenario, List<?>> load =
+                each -> List.of(each.recipe(), each.settings().find(Scenario.BACKEND));
         return switch (settings.get(CHANGE)) {
             case ANYTHING -> true;
             case TRAFFIC -> scenario.allPolicies().containsAll(original.allPolicies());
-            case POLICIES ->
-                scenario.recipe().equals(original.recipe())
-                        && backend.equals(original.settings().find(Scenario.BACKEND));
+            case POLICIES -> load.apply(scenario).equals(load.apply(original));
         };
     }
 
@@ -128,9 +127,8 @@ public record Goal(Settings settings) {
         if (value instanceof Rate rate) {
             return (double) rate.fraction().count() / rate.fraction().nanos();
         }
-        return value instanceof Number number
-                ? number.doubleValue()
-                : value.toString().hashCode();
+        String word = value.toString();
+        return value instanceof Number number ? number.doubleValue() : word.hashCode();
     }
 
     public boolean hasSolution() {
@@ -161,11 +159,8 @@ public record Goal(Settings settings) {
             throw Words.unknown(part.section().title(), name, names);
         }
         Map<String, Located> fields = new LinkedHashMap<>();
-        collect(
-                scenario.settings(),
-                Scenario.ROOT.item(part, names.indexOf(name)),
-                part.section().fields(),
-                fields);
+        SettingsPath path = Scenario.ROOT.item(part, names.indexOf(name));
+        collect(scenario.settings(), path, part.section().fields(), fields);
         Located field = fields.get(reference.get(FIELD));
         if (field == null) {
             throw Words.unknown(Message.of("analysis.goal.field"), reference.get(FIELD), fields.keySet());

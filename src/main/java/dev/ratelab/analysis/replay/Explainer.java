@@ -31,6 +31,7 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /** Replays a policy up to one attempt, and asks the real limiters for their arithmetic as it arrives. */
 public final class Explainer implements Observer {
@@ -108,9 +109,8 @@ public final class Explainer implements Observer {
             Int2LongMap seen = lastSeen.computeIfAbsent(rule.limiter(), unused -> new Int2LongOpenHashMap());
             int slot = rule.slot(attempt);
             if (slot != ActiveRule.OUTSIDE && attempt.ordinal == ordinal) {
-                OptionalLong lastNanos =
-                        seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty();
-                Calculation calculation = new Calculation(lastNanos);
+                OptionalLong last = seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty();
+                Calculation calculation = new Calculation(last);
                 rule.limiter().view().explain(slot, attempt.timeNanos, rule.cost(attempt), calculation);
                 boolean hadRoom = rule.limiter().fits(slot, attempt.timeNanos, rule.cost(attempt));
                 arrivals.put(i, new Arrival(rule.rule(), calculation, hadRoom));
@@ -178,15 +178,13 @@ public final class Explainer implements Observer {
 
     /** Of the enforced rules that had no room, the one that keeps the request out longest. */
     private int longestWait(SimulatedAttempt attempt, long nowNanos) {
+        ToLongFunction<ActiveRule> wait =
+                rule -> rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
         return arrivals.keySet().stream()
                 .filter(i ->
                         (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule.dryRun())
-                .max(Comparator.comparingLong(i -> waitNanos(runtime.rule(i), attempt, nowNanos)))
+                .max(Comparator.comparingLong(i -> wait.applyAsLong(runtime.rule(i))))
                 .orElseThrow();
-    }
-
-    private static long waitNanos(ActiveRule rule, SimulatedAttempt attempt, long nowNanos) {
-        return rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
     }
 
     private Message reason(SimulatedAttempt attempt, long verdict, int decider, long nowNanos) {

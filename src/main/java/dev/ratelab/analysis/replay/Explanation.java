@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.replay;
 
-import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Calculation.Step;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
@@ -67,12 +67,7 @@ public record Explanation(
 
     /** The arithmetic of one rule that matches the attempt, on the state just before the attempt. */
     public record RuleWorking(
-            Message name,
-            Message keyName,
-            List<Calculation.Step> steps,
-            boolean hadRoom,
-            boolean dryRun,
-            boolean decided) {
+            Message name, Message keyName, List<Step> steps, boolean hadRoom, boolean dryRun, boolean decided) {
 
         /** The rule's part in the verdict, such as "has room". */
         public Message status() {
@@ -98,17 +93,16 @@ public record Explanation(
     }
 
     /** For a rejection, when the same request would pass if nothing else arrived. */
-    public Optional<Calculation.Step> trueWait() {
+    public Optional<Step> trueWait() {
         if (outcome() != Outcome.REJECTED) {
             return Optional.empty();
         }
         if (waitNanos < Limiter.UNKNOWN) {
-            return Optional.of(new Calculation.Step(
-                    Message.of("analysis.explain.wouldPassIn"), Message.verbatim(Durations.label(waitNanos))));
+            Message wait = Message.verbatim(Durations.label(waitNanos));
+            return Optional.of(new Step(Message.of("analysis.explain.wouldPassIn"), wait));
         }
-        Message when = Message.of(
-                waitNanos == Durations.NEVER ? "analysis.explain.never" : "analysis.explain.whenARequestEnds");
-        return Optional.of(new Calculation.Step(Message.of("analysis.explain.wouldPass"), when));
+        String when = waitNanos == Durations.NEVER ? "analysis.explain.never" : "analysis.explain.whenARequestEnds";
+        return Optional.of(new Step(Message.of("analysis.explain.wouldPass"), Message.of(when)));
     }
 
     /** The status line and the headers. */

@@ -87,13 +87,11 @@ public record Recording(
         int clients = recordings.isEmpty() ? 0 : recordings.get(0).weights.size();
         for (int client = 0; client < clients; client++) {
             long weight = 0;
-            for (int i = 0; i < recordings.size(); i++) {
-                weight = ExactMath.plus(weight, recordings.get(i).weights.getLong(client));
+            for (Recording each : recordings) {
+                weight = ExactMath.plus(weight, each.weights.getLong(client));
             }
-            if (weight > most) {
-                most = weight;
-                best = client;
-            }
+            best = weight > most ? client : best;
+            most = Math.max(most, weight);
         }
         return best;
     }
@@ -149,6 +147,11 @@ public record Recording(
             for (int row = batch.fromRow; row < batch.toRow; row++) {
                 note(batch.ids[row], batch.requests.client[row], batch.verdicts[row]);
             }
+        }
+
+        @Override
+        public boolean takesAnyPolicy() {
+            return true;
         }
 
         private void note(int ordinal, int client, long verdict) {

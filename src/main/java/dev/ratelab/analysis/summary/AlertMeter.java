@@ -31,11 +31,9 @@ final class AlertMeter {
 
     private void closeSpan() {
         if (attempts > 0 && alert.fires(attempts, rejected)) {
-            long fromNanos = endNanos - spanNanos;
             int last = firings.size() - 1;
-            if (last >= 0 && firings.get(last).untilNanos() == fromNanos) {
-                fromNanos = firings.remove(last).fromNanos();
-            }
+            boolean joins = last >= 0 && firings.get(last).untilNanos() == endNanos - spanNanos;
+            long fromNanos = joins ? firings.remove(last).fromNanos() : endNanos - spanNanos;
             firings.add(new Summary.Firing(alert.description(), fromNanos, endNanos));
         }
         attempts = 0;

@@ -141,10 +141,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         return summary;
     }
 
-    /**
-     * The rows that have any attempts and fit the search, sorted by a column. A row fits if its name or tier contains the text, or if
-     * its name is the pseudonym of the text. Ties keep the order of their ids.
-     */
+    /** The used rows whose name or tier contains the text, or whose name is its pseudonym. Ties keep the id order. */
     public int[] rows(String search, Column column, boolean descending) {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
         String pseudonym = Pseudonyms.of(Words.composed(search.strip()));

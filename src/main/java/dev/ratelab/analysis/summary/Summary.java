@@ -41,6 +41,7 @@ public record Summary(
         long durationNanos,
         Optional<Summary> atOnce)
         implements Ranged<Summary> {
+
     /** To three significant figures, except for the maximum, which is exact. */
     public record Percentiles(long p50Nanos, long p90Nanos, long p99Nanos, long maxNanos) {}
 
@@ -49,6 +50,7 @@ public record Summary(
 
     /**
      * How many attempts a rule met, and how many it had no room for.
+     *
      * @param dryRun whether it was a dry run from start to end
      * @param peak empty for a rule that states no rate, and where it was not measured
      */
@@ -81,12 +83,12 @@ public record Summary(
             return share(lost(), requests());
         }
 
-        public Fate plus(Fate other) {
+        public Fate plus(Fate that) {
             return new Fate(
-                    served + other.served,
-                    refused + other.refused,
-                    overloaded + other.overloaded,
-                    timedOut + other.timedOut);
+                    served + that.served,
+                    refused + that.refused,
+                    overloaded + that.overloaded,
+                    timedOut + that.timedOut);
         }
     }
 

@@ -21,11 +21,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * The one key whose state a lane draws, under one rule of the policy.
- *
- * @param probe an attempt that has this key; empty if no attempt fits what was asked for
- */
+/** The one key and rule whose state a lane draws. The probe is an attempt with this key, if any fits the wish. */
 public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
     /**
      * What the user has chosen to see. Where it is open, the lane draws the key and rule with the most rejections.
@@ -98,9 +94,8 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
     }
 
     RuleHistory history(Summary summary) {
-        return probe.isPresent()
-                ? RuleHistory.of(summary.policy(), rule, summary.spanNanos())
-                : RuleHistory.none(summary.spanNanos());
+        long spanNanos = summary.spanNanos();
+        return probe.isPresent() ? RuleHistory.of(summary.policy(), rule, spanNanos) : RuleHistory.none(spanNanos);
     }
 
     /** The probe at this time, because a change can give it another key. Outside the rule, it keeps its own. */

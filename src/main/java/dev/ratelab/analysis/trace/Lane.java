@@ -15,11 +15,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * One policy as the lanes show it.
- *
- * @param error against an exact log, for a policy with a sliding counter or segments
- */
+/** One simulated policy as the lanes show it. */
 public record Lane(
         Recording recording,
         Optional<Approximation> error,

@@ -41,11 +41,10 @@ public final class PlayheadState {
             simulation = new Simulation(checkpoints.setup());
         }
         simulation.runUntil(nanos, mostArrivals, progress);
+        long allowed = simulation.count(Outcome.ALLOWED);
+        long delayed = simulation.count(Outcome.DELAYED);
+        long rejected = simulation.count(Outcome.REJECTED);
         return new Still(
-                focus.mechanism(simulation.runtime(), nanos),
-                simulation.arrivals(),
-                simulation.count(Outcome.ALLOWED),
-                simulation.count(Outcome.DELAYED),
-                simulation.count(Outcome.REJECTED));
+                focus.mechanism(simulation.runtime(), nanos), simulation.arrivals(), allowed, delayed, rejected);
     }
 }

@@ -4,10 +4,7 @@ import dev.ratelab.analysis.Viewport;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 
-/**
- * A line that is reduced as points are added. For each pixel column it keeps the first, the lowest, the highest and the last
- * point, so it stays small and loses no spike.
- */
+/** A line that stays small and loses no spike: each pixel column keeps its first, lowest, highest and last point. */
 public final class Series {
     private final Viewport view;
     private final double columnNanos;
@@ -72,7 +69,7 @@ public final class Series {
 
     /** The part of the line that another viewport shows, reduced to that viewport's columns. */
     Series in(Viewport other) {
-        return part(other.fromNanos(), other.toNanos(), other);
+        return other.equals(view) ? this : part(other.fromNanos(), other.toNanos(), other);
     }
 
     private Series part(long fromNanos, long toNanos, Viewport columns) {

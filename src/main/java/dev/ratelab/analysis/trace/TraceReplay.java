@@ -26,7 +26,6 @@ final class TraceReplay implements Observer.Bulk {
     private final Simulation simulation;
     private final Tracer tracer;
     private final boolean hasBackend;
-
     /** The viewport, widened to whole bins. */
     private final Viewport bins;
 
@@ -42,13 +41,13 @@ final class TraceReplay implements Observer.Bulk {
         this.view = view;
         history = focus.history(recording.summary());
         // What the served line counts at the left edge may have arrived a span and a wait earlier.
-        long leadInNanos = view.fromNanos()
-                - history.at(view.fromNanos()).reference().spanNanos()
-                - recording.summary().waits().maxNanos();
+        long spanNanos = history.at(view.fromNanos()).reference().spanNanos();
+        long leadInNanos =
+                view.fromNanos() - spanNanos - recording.summary().waits().maxNanos();
         simulation = recording.checkpoints().from(checkpoint -> checkpoint.nowNanos() < leadInNanos);
         hasBackend = recording.setup().backend().isPresent();
         tracer = Tracer.of(view, hasBackend, history.at(simulation.nowNanos()).reference());
-        long binNanos = tracer.binNanos();
+        long binNanos = tracer.binNanos;
         long endNanos = ExactMath.mulDivUp(view.toNanos(), 1, binNanos) * binNanos;
         bins = new Viewport(view.fromNanos() - view.fromNanos() % binNanos, endNanos, 1);
         probe = focus.probeAt(simulation.runtime(), simulation.nowNanos()).orElse(null);

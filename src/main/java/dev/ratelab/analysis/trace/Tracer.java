@@ -38,10 +38,7 @@ public final class Tracer {
     private static final int MOST_MARKS = 400;
 
     private static final int COLUMNS_PER_BIN = 6;
-    private static final int COLUMNS_PER_LATENCY_BIN = 10;
     private static final int COLUMNS_PER_EDGE = 14;
-    private static final long ENDLESS_BIN_NANOS = 100 * Durations.MILLISECOND;
-    private static final long ENDLESS_COLUMN_NANOS = 20 * Durations.MILLISECOND;
 
     /** When a span holds more than this, an endless tracer counts served requests in groups, to bound its memory. */
     private static final long MOST_METERED = 200_000;
@@ -64,8 +61,9 @@ public final class Tracer {
     /** Lines are reduced to this viewport's columns. Unless the tracer is endless, it ignores what lies outside. */
     private final Viewport grain;
 
+    final long binNanos;
     private final boolean endless;
-    private final long binNanos;
+
     private final NavigableMap<Long, Counts> bins = new TreeMap<>();
     private final Deque<Trace.Mark> marks = new ArrayDeque<>();
     private final LongArrayList edges = new LongArrayList();
@@ -96,13 +94,13 @@ public final class Tracer {
 
     /** A tracer for one viewport. Latency needs wider bins, so that each has enough replies for a percentile. */
     static Tracer of(Viewport view, boolean drawsLatency, ReferenceLimit reference) {
-        return new Tracer(
-                view, false, view.roundStepNanos(drawsLatency ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN), reference);
+        return new Tracer(view, false, view.roundStepNanos(drawsLatency ? 10 : COLUMNS_PER_BIN), reference);
     }
 
     /** A tracer for a run that has no end and cannot be replayed. */
     public static Tracer endless(ReferenceLimit reference) {
-        return new Tracer(new Viewport(0, ENDLESS_COLUMN_NANOS, 1), true, ENDLESS_BIN_NANOS, reference);
+        Viewport oneColumn = new Viewport(0, 20 * Durations.MILLISECOND, 1);
+        return new Tracer(oneColumn, true, 100 * Durations.MILLISECOND, reference);
     }
 
     private PeakMeter newMeter() {
@@ -120,10 +118,6 @@ public final class Tracer {
 
     private boolean keeps(long nanos) {
         return endless || grain.contains(nanos);
-    }
-
-    long binNanos() {
-        return binNanos;
     }
 
     /** The drawn rule has changed. If it now counts something else, the served line starts again from zero. */
@@ -247,19 +241,14 @@ public final class Tracer {
         for (long from = view.fromNanos() - view.fromNanos() % barNanos; from < view.toNanos(); from += barNanos) {
             bars.add(sum(from, bins.subMap(from, from + barNanos).values()));
         }
-        List<Trace.Mark> marksInView = marks.stream()
+        List<Trace.Mark> inView = marks.stream()
                 .filter(mark -> view.contains(mark.nanos()))
                 .sorted(Comparator.comparingLong(Trace.Mark::nanos).thenComparingInt(Trace.Mark::ordinal))
                 .toList();
         LongList edgesInView = LongArrayList.toList(edges.longStream().filter(view::contains));
-        return new Trace(
-                view,
-                barNanos,
-                bars,
-                droppedMarkNanos >= view.fromNanos() ? Optional.empty() : Optional.of(marksInView),
-                endless ? state.in(view) : state,
-                endless ? served.in(view) : served,
-                edgesInView.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edgesInView);
+        LongList drawnEdges = edgesInView.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edgesInView;
+        Optional<List<Trace.Mark>> drawn = droppedMarkNanos < view.fromNanos() ? Optional.of(inView) : Optional.empty();
+        return new Trace(view, barNanos, bars, drawn, state.in(view), served.in(view), drawnEdges);
     }
 
     /** Only a tracer for one viewport has latencies, and each of its bars is a single bin. */

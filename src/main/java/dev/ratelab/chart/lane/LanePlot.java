@@ -3,6 +3,7 @@ package dev.ratelab.chart.lane;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.summary.ReferenceLimit;
 import dev.ratelab.analysis.summary.RuleHistory;
+import dev.ratelab.analysis.summary.RuleHistory.Period;
 import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.trace.ChangeMarker;
 import dev.ratelab.analysis.trace.LaneData;
@@ -12,7 +13,8 @@ import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.Palette;
 import dev.ratelab.chart.Pen;
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.chart.lane.Band.Captions;
+import dev.ratelab.limiter.Algorithm.Gauge;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.text.Message;
@@ -32,28 +34,13 @@ import java.util.function.ToDoubleFunction;
 
 /** One policy over time: its decisions, its state, what it served against its limit, and what the backend made of it. */
 public final class LanePlot implements Drawing {
-    /** Room for value labels on the left, and for a last mark on the right. The whole time axis shares these. */
-    private static final double GUTTER = 38;
-
-    private static final double MARGIN = 10;
-    private static final double CAPTION = 14;
-    private static final double USUAL_DECISIONS = 40;
-
-    /** A longer name of a rule and a key would cover the line that it names. */
-    private static final double WIDEST_SUBJECT = 230;
-
-    /** Below this height per band, captions sit inside the bands and not above them. */
-    private static final double ROOMY_BAND = 38;
-
-    /** In a narrower band, captions have fewer words. */
-    private static final double NARROW_SLOT = 420;
-
+    private static final double USUAL_DECISIONS_HEIGHT = 40;
     private static final double FLAG_WIDTH = 6;
 
     private final LaneData lane;
     private final Trace trace;
     private final Viewport view;
-    private final NavigableMap<Long, RuleHistory.Period> periods;
+    private final NavigableMap<Long, Period> periods;
     private final List<ChangeMarker> changes;
     private final boolean hasGauge;
     private final boolean hasBackend;
@@ -70,9 +57,9 @@ public final class LanePlot implements Drawing {
         hasBackend = lane.summary().latency().isPresent();
     }
 
-    /** The part of a plot's box that time runs across. */
+    /** The part of a plot's box that time runs across. It leaves room for labels and, on the right, a last mark. */
     public static Box timeBox(Box box) {
-        return box.inset(0, MARGIN, 0, GUTTER);
+        return box.inset(0, 10, 0, 38);
     }
 
     /** How many bands are stacked in the lane. */
@@ -91,7 +78,7 @@ public final class LanePlot implements Drawing {
 
     private double decisionsHeight(Box box) {
         double share = 0.8 * (box.height() - 10) / (bands() - 0.2);
-        return Math.min(share, Math.max(USUAL_DECISIONS, 0.65 * share));
+        return Math.min(share, Math.max(USUAL_DECISIONS_HEIGHT, 0.65 * share));
     }
 
     private Box decisionsBox(Box box) {
@@ -155,12 +142,13 @@ public final class LanePlot implements Drawing {
         }
     }
 
+    /** Whether captions have a row above the band. If not, they sit inside it. */
     private static boolean roomy(Box slot) {
-        return slot.height() >= ROOMY_BAND;
+        return slot.height() >= 38;
     }
 
     private Band band(Pen pen, Box slot, double top) {
-        double above = roomy(slot) ? CAPTION + Math.min(7, slot.height() / 10 - 2) : 5;
+        double above = roomy(slot) ? 14 + Math.min(7, slot.height() / 10 - 2) : 5;
         Band band = new Band(pen, slot.inset(above, 0, 0, 0), view, top);
         band.baseline();
         return band;
@@ -180,7 +168,7 @@ public final class LanePlot implements Drawing {
     }
 
     /** A level for each period in view, or NaN where the period has none. */
-    private NavigableMap<Long, Double> levels(Function<RuleHistory.Period, Optional<Long>> level) {
+    private NavigableMap<Long, Double> levels(Function<Period, Optional<Long>> level) {
         NavigableMap<Long, Double> levels = new TreeMap<>();
         periods.forEach((from, period) ->
                 levels.put(from, level.apply(period).map(Long::doubleValue).orElse(Double.NaN)));
@@ -192,18 +180,14 @@ public final class LanePlot implements Drawing {
     }
 
     /** Says what a line shows, and says it again wherever a change gives the line another meaning. */
-    private void explain(
-            Captions captions,
-            Band band,
-            Color color,
-            boolean namesKey,
-            Function<RuleHistory.Period, Message> meaning) {
+    private Captions explain(
+            Captions captions, Band band, Color color, boolean namesKey, Function<Period, Message> meaning) {
         Pen.Type type = new Pen.Type(10, false, color);
-        Optional<Message> subject = namesKey ? lane.ruleAndKey() : Optional.empty();
-        String suffix =
-                subject.isEmpty() ? "" : " · " + type.fitName(subject.get().text(), WIDEST_SUBJECT);
+        Optional<String> subject = namesKey ? lane.ruleAndKey().map(Message::text) : Optional.empty();
+        // A longer name of a rule and a key would cover the line that it names.
+        String suffix = subject.isEmpty() ? "" : " · " + type.fitName(subject.get(), 230);
         Message previous = Message.NONE;
-        for (Map.Entry<Long, RuleHistory.Period> period : periods.entrySet()) {
+        for (Map.Entry<Long, Period> period : periods.entrySet()) {
             Message caption = meaning.apply(period.getValue());
             if (!caption.equals(previous) && !caption.equals(Message.NONE)) {
                 captions.add(caption.text() + suffix, type, band.x(period.getKey()) + 3);
@@ -211,11 +195,12 @@ public final class LanePlot implements Drawing {
                 suffix = "";
             }
         }
+        return captions;
     }
 
     private Captions drawState(Pen pen, Box slot) {
         Palette palette = pen.palette();
-        NavigableMap<Long, Double> fullLevels = levels(period -> period.gauge().map(Algorithm.Gauge::full));
+        NavigableMap<Long, Double> fullLevels = levels(period -> period.gauge().map(Gauge::full));
         Band band = band(pen, slot, Math.max(highest(fullLevels), trace.state().max()));
         band.fillAbove(trace.state(), 0, palette.tint(palette.allowed(), 0.16));
         if (new HashSet<>(fullLevels.values()).size() > 1) {
@@ -226,13 +211,9 @@ public final class LanePlot implements Drawing {
         List<Double> ticks = new ArrayList<>(fullLevels.values());
         ticks.add(roomy(slot) ? 0 : Double.NaN);
         band.ticks(ticks);
-        Captions captions = new Captions(band, roomy(slot), line);
-        explain(captions, band, palette.allowed(), true, LanePlot::stateCaption);
-        return captions;
-    }
-
-    private static Message stateCaption(RuleHistory.Period period) {
-        return period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE);
+        Function<Period, Message> title =
+                period -> period.gauge().map(Gauge::title).orElse(Message.NONE);
+        return explain(band.new Captions(roomy(slot), line), band, palette.allowed(), true, title);
     }
 
     private Captions drawServed(Pen pen, Box slot) {
@@ -241,7 +222,7 @@ public final class LanePlot implements Drawing {
         NavigableMap<Long, Double> limits = levels(period -> period.reference().limit());
         Band band = band(pen, slot, Math.max(served.max(), 1.25 * highest(limits)));
         Path2D line = band.line(served, 0);
-        Captions captions = new Captions(band, roomy(slot), line);
+        Captions captions = band.new Captions(roomy(slot), line);
         explain(captions, band, palette.muted(), !hasGauge, period -> servedCaption(period.reference(), slot));
         LaneData.Peak peak = lane.fullest();
         if (peak.overshoot().orElse(0.0) > 1) {
@@ -272,7 +253,8 @@ public final class LanePlot implements Drawing {
             case FAILED -> "chart.lanes.successesServed";
             case NONE -> reference.countsCost() ? "chart.lanes.served" : "chart.lanes.requestsServed";
         };
-        return Message.of(key, Durations.label(reference.spanNanos()), slot.width() < NARROW_SLOT ? 1 : 0);
+        // In a narrow band, the caption has fewer words.
+        return Message.of(key, Durations.label(reference.spanNanos()), slot.width() < 420 ? 1 : 0);
     }
 
     private Captions drawGoodput(Pen pen, Box slot) {
@@ -284,7 +266,7 @@ public final class LanePlot implements Drawing {
             pen.fill(band.bar(trace, bin, 0, height), palette.tint(palette.allowed(), 0.55));
         }
         band.tickTop();
-        return new Captions(band, roomy(slot), band.steps(trace, bin -> bin.goodput() * perSecond))
+        return band.new Captions(roomy(slot), band.steps(trace, bin -> bin.goodput() * perSecond))
                 .add(Pen.words("chart.lanes.goodputPerSecond"), palette.muted());
     }
 
@@ -296,7 +278,7 @@ public final class LanePlot implements Drawing {
         pen.stroke(median, pen.palette().muted(), 1);
         pen.stroke(tail, pen.palette().playhead(), 1.5);
         band.tick(most, Durations.brief((long) most).replace(" ", ""));
-        return new Captions(band, roomy(slot), median, tail)
+        return band.new Captions(roomy(slot), median, tail)
                 .add(Pen.words("chart.lanes.latencyP99"), pen.palette().playhead())
                 .add(Pen.words("chart.lanes.latencyP50"), pen.palette().muted());
     }

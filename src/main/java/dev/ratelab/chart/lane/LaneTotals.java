@@ -19,11 +19,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/**
- * The figures beside a lane. The large one is the peak of the served line, so it is about one rule and one key.
- *
- * @param soFar the counts at the playhead, which are shown with the whole run's in grey; empty at the end of the run
- */
+/** The figures beside a lane, under the peak of its served line. While it plays, they show the counts so far. */
 public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) implements Drawing {
     public static final double WIDTH = 132;
 
@@ -79,13 +75,13 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
     /** Where the limit changes, the text says which limit the peak is compared with. */
     private Message describe(LaneData.Peak peak) {
         String span = Durations.label(peak.reference().spanNanos());
-        Optional<Long> limit = peak.reference().limit();
-        if (limit.isPresent() && lane.history().limitChanges()) {
-            return Message.of("chart.lanes.peakOfLimit", compact(peak.served()), compact(limit.get()), span);
+        Optional<String> limit = peak.reference().limit().map(LaneTotals::compact);
+        if (limit.isEmpty()) {
+            return Message.of("chart.lanes.peakIn", span);
         }
-        return limit.isPresent()
-                ? Message.of("chart.lanes.peakValueIn", compact(peak.served()), span)
-                : Message.of("chart.lanes.peakIn", span);
+        return lane.history().limitChanges()
+                ? Message.of("chart.lanes.peakOfLimit", compact(peak.served()), limit.get(), span)
+                : Message.of("chart.lanes.peakValueIn", compact(peak.served()), span);
     }
 
     private static void drawLine(Pen pen, Line line, Box row) {
@@ -111,11 +107,10 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
                 case DELAYED -> "chart.lanes.delayedCount";
                 case REJECTED -> "chart.lanes.rejectedCount";
             };
-            lines.add(new Line(
-                    mark(outcome),
-                    numbersOnly ? Message.verbatim(compact(count)) : Message.of(key, compact(count)),
-                    total == 0 ? Palette::muted : Palette::text,
-                    numbersOnly || count == total ? Message.NONE : Message.of("chart.lanes.ofTotal", compact(total))));
+            Message text = numbersOnly ? Message.verbatim(compact(count)) : Message.of(key, compact(count));
+            Message remark =
+                    numbersOnly || count == total ? Message.NONE : Message.of("chart.lanes.ofTotal", compact(total));
+            lines.add(new Line(mark(outcome), text, total == 0 ? Palette::muted : Palette::text, remark));
         }
         return lines;
     }
