@@ -147,9 +147,8 @@ final class FilteredLog {
         if (layout.key < 0 || layout.keyIsForwarded || keyedByThread) {
             return name -> false;
         }
-        return LogKey.of(options).kind() == LogKey.Kind.CHOSEN
-                ? name ->
-                        !Address.looksLikeAddress(name) && !name.equals(LogRows.NOBODY) && !Pseudonyms.isPseudonym(name)
-                : Pseudonyms::looksLikeKey;
+        Predicate<String> harmless = name -> Address.looksLikeAddress(name) || name.equals(LogRows.NOBODY);
+        boolean chosen = LogKey.of(options).kind() == LogKey.Kind.CHOSEN;
+        return chosen ? harmless.or(Pseudonyms::isPseudonym).negate() : Pseudonyms::looksLikeKey;
     }
 }

@@ -15,6 +15,8 @@ import dev.ratelab.traffic.replay.LogRows;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** Finds what the user should know about a log before trusting results that come from it. */
 final class LogNotes {
@@ -39,10 +41,7 @@ final class LogNotes {
             notes.add(Message.of("log.notes.filtered", rows.size() - log.size, Counted.REQUESTS.of(rows.size())));
         }
         proxy(log).ifPresent(notes::add);
-        long rejected = 0;
-        for (int operation = 0; operation < log.byOperation.length; operation++) {
-            rejected += rows.operations().get(operation).status() == 429 ? log.byOperation[operation] : 0;
-        }
+        long rejected = sum(log.byOperation, id -> rows.operations().get(id).status() == 429);
         if (rejected > 0) {
             notes.add(Message.of("log.notes.holds429", Counted.REQUESTS.of(rejected)));
         }
@@ -76,18 +75,16 @@ final class LogNotes {
         }
         // The Boyer-Moore vote finds the only address that can have a majority, without a count for each address.
         List<LogRows.Caller> callers = log.rows.callers();
-        String leader = "";
+        String majority = "";
         long lead = 0;
         for (int caller = 0; caller < callers.size(); caller++) {
             String address = callers.get(caller).address();
-            lead += address.equals(leader) ? log.byCaller[caller] : -log.byCaller[caller];
-            leader = lead < 0 ? address : leader;
+            lead += address.equals(majority) ? log.byCaller[caller] : -log.byCaller[caller];
+            majority = lead < 0 ? address : majority;
             lead = Math.abs(lead);
         }
-        long sent = 0;
-        for (int caller = 0; caller < callers.size(); caller++) {
-            sent += callers.get(caller).address().equals(leader) ? log.byCaller[caller] : 0;
-        }
+        String leader = majority;
+        long sent = sum(log.byCaller, id -> callers.get(id).address().equals(leader));
         // A row without an address has its client's key in that place, and a key must not be quoted.
         if (sent < PROXY_SHARE * log.size || (layout.key >= 0 && !Address.looksLikeAddress(leader))) {
             return Optional.empty();
@@ -123,6 +120,13 @@ final class LogNotes {
             }
         }
         return Optional.empty();
+    }
+
+    private static long sum(int[] requests, IntPredicate ids) {
+        return IntStream.range(0, requests.length)
+                .filter(ids)
+                .map(id -> requests[id])
+                .sum();
     }
 
     private static String second(long nanos) {

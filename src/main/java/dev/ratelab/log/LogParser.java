@@ -184,11 +184,9 @@ final class LogParser {
     private RowReader newReader(Records records, Detected file) {
         RowReader reader = new RowReader(records, file, options, store, notes);
         ColumnLayout layout = reader.layout;
-        if (firstLayout == null) {
-            firstLayout = layout;
-        } else if (firstLayout.realTimes() != layout.realTimes() || firstLayout.endTimes != layout.endTimes) {
-            throw InputException.of("log.files.mixedTimes", layout.format.title, firstLayout.format.title);
-        }
+        firstLayout = firstLayout == null ? layout : firstLayout;
+        boolean alike = firstLayout.realTimes() == layout.realTimes() && firstLayout.endTimes == layout.endTimes;
+        InputException.check(alike, "log.files.mixedTimes", layout.format.title, firstLayout.format.title);
         return reader;
     }
 }

@@ -34,7 +34,10 @@ final class CallerGroup {
     /** Adds members until there are this many. Unless it is numbered, the first is "users" and not "users-1". */
     void growTo(int members, boolean numbersFirst, Emitter emitter, TrafficDirectory directory) {
         if (size == 0 && !numbersFirst) {
-            add(single(directory.names), 1, emitter, directory);
+            // Requests that are sent by hand name a log's client by its pseudonym.
+            String name = traits.name();
+            OptionalInt logged = Pseudonyms.isPseudonym(name) ? directory.names.lookUp(name) : OptionalInt.empty();
+            add(logged.orElseGet(() -> directory.names.single(name)), 1, emitter, directory);
         }
         while (size < members) {
             ClientNames.Range clients = directory.names.numbered(traits.name(), size + 1, members - size);
@@ -53,12 +56,6 @@ final class CallerGroup {
         ranges.add(new Range(firstMember, firstClient, first));
         emitter.tiers.add(traits.tier());
         size += count;
-    }
-
-    /** Requests that are sent by hand name a log's client by its pseudonym. */
-    private int single(ClientNames names) {
-        OptionalInt logged = Pseudonyms.isPseudonym(traits.name()) ? names.lookUp(traits.name()) : OptionalInt.empty();
-        return logged.orElseGet(() -> names.single(traits.name()));
     }
 
     /** Turns the member numbers in the client column of the block's last rows into client ids and caller ids. */

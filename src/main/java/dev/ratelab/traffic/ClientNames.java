@@ -28,7 +28,7 @@ final class ClientNames {
 
     private final Map<String, Range> singles = new HashMap<>();
     private final List<Range> ranges = new ArrayList<>();
-    private int count;
+    int count;
 
     /** The clients that are shown by their pseudonyms. */
     private final BitSet secret = new BitSet();
@@ -63,8 +63,7 @@ final class ClientNames {
         OptionalInt known = find(name);
         if (known.isPresent()) {
             return known.getAsInt();
-        }
-        if (!groups.isEmpty() && groups.containsKey(groupName(name)) && numberIn(name) != NOT_NUMBERED) {
+        } else if (!groups.isEmpty() && groups.containsKey(groupName(name)) && numberIn(name) != NOT_NUMBERED) {
             return numbered(groupName(name), numberIn(name), 1).firstId();
         }
         Range added = add(name, 1, NOT_NUMBERED);
@@ -123,10 +122,6 @@ final class ClientNames {
         ranges.add(range);
         count += size;
         return range;
-    }
-
-    int count() {
-        return count;
     }
 
     String name(int client) {

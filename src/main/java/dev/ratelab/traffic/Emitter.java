@@ -14,7 +14,8 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
     /** The tiers of its callers, in order of appearance. */
     final Set<String> tiers = new LinkedHashSet<>();
 
-    private final List<Retry> retries;
+    /** One for each stage of the timeline. */
+    final List<Retry> retries;
 
     Emitter(Source source) {
         this.source = source;
@@ -40,10 +41,6 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
     /** How a request is retried if its first attempt comes at this time. */
     public final Retry retryAt(long nanos) {
         return retries.get(stageAt(nanos));
-    }
-
-    final boolean everRetries() {
-        return !retries.stream().allMatch(Retry.NEVER::equals);
     }
 
     /** Just after the last request, or never if the source has no end of its own. */

@@ -241,7 +241,8 @@ public final class Traffic extends TrafficDirectory {
 
     /** Whether replies change what is sent, so that each policy meets its own attempts. */
     public boolean reacts() {
-        return !closedLoopSources().isEmpty() || emitters.values().stream().anyMatch(Emitter::everRetries);
+        Stream<Retry> retries = emitters.values().stream().flatMap(emitter -> emitter.retries.stream());
+        return !closedLoopSources().isEmpty() || !retries.allMatch(Retry.NEVER::equals);
     }
 
     /** The name of a log that does not say how long its requests took. */

@@ -132,7 +132,7 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     @Override
     public int clients() {
-        return names.count();
+        return names.count;
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.ratelab.log.records.JsonLineRecords;
 import dev.ratelab.log.records.LineRecords;
 import dev.ratelab.log.records.Lines;
 import dev.ratelab.log.records.LogInput;
+import dev.ratelab.log.records.ParallelRecords;
 import dev.ratelab.log.records.Records;
 import dev.ratelab.log.records.SpacedRecords;
 import dev.ratelab.log.records.TemplateRecords;
@@ -111,7 +112,7 @@ public final class FormatDetector {
     }
 
     private Detected inParallel(LogFormat format, Function<Lines, LineRecords> records) {
-        return new Detected(input, format, ' ', in -> input.inParallel(in, records), null);
+        return new Detected(input, format, ' ', in -> new ParallelRecords(in, input.lineEnd, records), null);
     }
 
     /** The format of the first line that has a known one. */
@@ -158,7 +159,7 @@ public final class FormatDetector {
         List<String> names = sampleFields(watcher -> new JsonLineRecords(sample, List.of(), watcher));
         LateFields late = new LateFields(jsonFormat(names), names, lateFields, options);
         Function<Lines, LineRecords> records = lines -> new JsonLineRecords(lines, late.columns, late);
-        return new Detected(input, jsonFormat(names), ',', in -> input.inParallel(in, records), late);
+        return new Detected(input, jsonFormat(names), ',', in -> new ParallelRecords(in, input.lineEnd, records), late);
     }
 
     private static List<String> sampleFields(Function<JsonFields.Watcher, Records> opener) throws IOException {

@@ -1,15 +1,15 @@
 package dev.ratelab.log.format;
 
+import dev.ratelab.io.Bundled;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** A kind of log: its names, and the sets in {@code columns.txt} that say which column plays which role. */
 @SuppressWarnings("ImmutableEnumChecker") // Nothing changes the title or the array.
@@ -37,11 +37,7 @@ public enum LogFormat {
     private static final Properties COLUMN_SETS = new Properties();
 
     static {
-        try (InputStream in = LogFormat.class.getResourceAsStream("columns.txt")) {
-            COLUMN_SETS.load(in);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> COLUMN_SETS.load(new StringReader(Bundled.text("dev/ratelab/log/format/columns.txt"))));
     }
 
     /** The format's name in JSON. */

@@ -25,7 +25,7 @@ public final class CsvRecords extends LineRecords {
         }
         int cells = splitter.split();
         bytes = splitter.bytes;
-        while (cells > 0 && splitter.from(cells - 1) == splitter.to(cells - 1)) {
+        while (cells > 0 && splitter.from[cells - 1] == splitter.to[cells - 1]) {
             cells--;
         }
         if (cells > header.length) {
@@ -33,7 +33,7 @@ public final class CsvRecords extends LineRecords {
         }
         boolean isHeader = true;
         for (int column = 0; column < cells; column++) {
-            set(column, splitter.from(column), splitter.to(column));
+            set(column, splitter.from[column], splitter.to[column]);
             isHeader = isHeader && is(column, header[column]);
         }
         clearFrom(cells);

@@ -24,11 +24,12 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
     /** The text of the row's cells, one after another. */
     byte[] bytes = {};
 
+    // The start and the end of each cell, without the white space around it.
+    int[] from = {};
+    int[] to = {};
+
     private final Lines lines;
     private final char separator;
-
-    /** The start and the end of each cell in turn, without the white space around it. */
-    private int[] edges = {};
 
     private Iterator<CsvSplitter> rows;
 
@@ -55,7 +56,7 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
     public List<String> texts() throws IOException {
         try {
             IntStream cells = IntStream.range(0, split());
-            return cells.mapToObj(cell -> Bytes.text(bytes, from(cell), to(cell)))
+            return cells.mapToObj(cell -> Bytes.text(bytes, from[cell], to[cell]))
                     .toList();
         } catch (UnreadableException e) {
             return List.of();
@@ -79,27 +80,19 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
         }
     }
 
-    int from(int cell) {
-        return edges[2 * cell];
-    }
-
-    int to(int cell) {
-        return edges[2 * cell + 1];
-    }
-
     @Override
     protected void handleField(int cell, char[] text, int offset, int length, boolean quoted) {
-        int start = cell == 0 ? 0 : to(cell - 1);
-        if (2 * cell + 2 > edges.length || start + length > bytes.length) {
-            edges = IntArrays.grow(edges, 2 * cell + 2);
+        int start = cell == 0 ? 0 : to[cell - 1];
+        if (cell == to.length || start + length > bytes.length) {
+            from = IntArrays.grow(from, cell + 1);
+            to = IntArrays.grow(to, cell + 1);
             bytes = ByteArrays.grow(bytes, start + length);
         }
         for (int i = 0; i < length; i++) {
             bytes[start + i] = (byte) text[offset + i];
         }
-        int first = Bytes.skipBlanks(bytes, start, start + length);
-        edges[2 * cell] = first;
-        edges[2 * cell + 1] = Bytes.trimEnd(bytes, first, start + length);
+        from[cell] = Bytes.skipBlanks(bytes, start, start + length);
+        to[cell] = Bytes.trimEnd(bytes, from[cell], start + length);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.ratelab.log.records;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -46,10 +47,8 @@ public final class JsonFields {
         void saw(String path, boolean hasValue);
     }
 
-    /** What {@link #read} returns if the text ends before the object does. */
+    // What reading returns if the text ends before the object does, and if it is not a JSON object.
     static final int CUT_OFF = -1;
-
-    /** What {@link #read} returns if the text is not a JSON object. */
     static final int MALFORMED = -2;
 
     private static final int MOST_WATCHED_FIELDS = 500;
@@ -82,9 +81,11 @@ public final class JsonFields {
             this.path = path;
             this.level = level;
             int[] wanted = records.wanted;
-            column = IntStream.of(wanted).filter(i -> nameOf(i).equals(path)).reduce(Records.NO_COLUMN, Math::max);
+            List<String> names = records.columns;
+            column = IntStream.of(wanted).filter(i -> names.get(i).equals(path)).reduce(Records.NO_COLUMN, Math::max);
             watched = column >= 0 || (knownFields <= MOST_WATCHED_FIELDS && watcher.watches(path));
-            boolean holdsWanted = IntStream.of(wanted).anyMatch(i -> nameOf(i).startsWith(path + "."));
+            boolean holdsWanted =
+                    IntStream.of(wanted).anyMatch(i -> names.get(i).startsWith(path + "."));
             matters = level <= MOST_LEVELS && (watched || holdsWanted);
         }
 
@@ -144,10 +145,6 @@ public final class JsonFields {
         root = new Field("", 0);
     }
 
-    private String nameOf(int column) {
-        return records.columns.get(column);
-    }
-
     /** Chooses the range of the record's bytes that objects are read from. */
     void setText(int from, int to) {
         textFrom = from;
@@ -190,7 +187,7 @@ public final class JsonFields {
         try {
             parser.nextToken();
             reader.accept(parser);
-            int end = position(parser);
+            int end = indexOf(parser.currentLocation());
             idleParser = end == textTo ? parser : null;
             return end;
         } catch (JsonProcessingException e) {
@@ -278,18 +275,17 @@ public final class JsonFields {
     }
 
     private int valueFrom(JsonParser parser) {
-        int token = (int) (parserOrigin + parser.currentTokenLocation().getCharOffset());
-        return parser.hasToken(JsonToken.VALUE_STRING) ? token + 1 : token;
+        return indexOf(parser.currentTokenLocation()) + (parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0);
     }
 
     private int valueTo(JsonParser parser) throws IOException {
         parser.finishToken();
-        int quote = parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0;
-        return parser.hasToken(JsonToken.VALUE_NULL) ? valueFrom(parser) : position(parser) - quote;
+        int end = indexOf(parser.currentLocation()) - (parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0);
+        return parser.hasToken(JsonToken.VALUE_NULL) ? valueFrom(parser) : end;
     }
 
-    private int position(JsonParser parser) {
-        return (int) (parserOrigin + parser.currentLocation().getCharOffset());
+    private int indexOf(JsonLocation location) {
+        return (int) (parserOrigin + location.getCharOffset());
     }
 
     private void keep(Field field, int from, int to) {

@@ -10,7 +10,6 @@ import java.io.InputStream;
 
 /** A cursor over the lines of a stream. A line is a range of a reused buffer, so nothing is copied. */
 public final class Lines {
-    private static final int BUFFER_BYTES = 1 << 17;
 
     byte[] bytes;
 
@@ -32,10 +31,6 @@ public final class Lines {
     private final char lineEnd;
     private int next;
     private int filled;
-
-    Lines(InputStream in, char lineEnd) {
-        this(in, lineEnd, new byte[BUFFER_BYTES], 0);
-    }
 
     /** The buffer may already hold some lines. */
     Lines(InputStream in, char lineEnd, byte[] buffer, int filled) {

@@ -10,7 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -19,11 +18,11 @@ import java.util.zip.GZIPInputStream;
  */
 public final class LogInput {
     private static final int SAMPLE_BYTES = 1 << 20;
-    private static final int GZIP_BUFFER_BYTES = 1 << 16;
+    private static final int BUFFER_BYTES = 1 << 17;
 
     private final byte[] sample;
     private final InputStream rest;
-    private final char lineEnd;
+    public final char lineEnd;
 
     private LogInput(byte[] sample, InputStream rest) {
         this.sample = sample;
@@ -38,7 +37,7 @@ public final class LogInput {
         byte[] start = file.readNBytes(SAMPLE_BYTES);
         InputStream rest = file;
         if (hasSignature(start, "\u001f\u008b")) {
-            rest = new GZIPInputStream(joined(start, file), GZIP_BUFFER_BYTES);
+            rest = new GZIPInputStream(joined(start, file), BUFFER_BYTES);
             start = rest.readNBytes(SAMPLE_BYTES);
         }
         InputException.check(!hasSignature(start, "PK\3\4", "\u00d0\u00cf\u0011\u00e0"), "log.files.workbook");
@@ -82,11 +81,6 @@ public final class LogInput {
 
     /** The lines of {@link #sample} or of {@link #whole}. */
     public Lines lines(InputStream text) {
-        return new Lines(text, lineEnd);
-    }
-
-    /** Records that are split on all cores. This suits a format in which no line depends on another. */
-    public Records inParallel(InputStream text, Function<Lines, LineRecords> format) {
-        return new ParallelRecords(text, lineEnd, format);
+        return new Lines(text, lineEnd, new byte[BUFFER_BYTES], 0);
     }
 }

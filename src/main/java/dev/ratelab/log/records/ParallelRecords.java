@@ -21,7 +21,7 @@ import java.util.function.Function;
  * Splits batches of lines on all cores, and hands their records out in the file's order. Work that depends on earlier
  * lines, such as numbering the clients, stays on the one thread that calls {@link #next}.
  */
-final class ParallelRecords extends Records {
+public final class ParallelRecords extends Records {
     private static final int MOST_PENDING = 2 * Math.min(8, Runtime.getRuntime().availableProcessors());
     private static final int BATCH_BYTES = 400_000;
 
@@ -42,7 +42,8 @@ final class ParallelRecords extends Records {
 
     private long linesBefore;
 
-    ParallelRecords(InputStream in, char lineEnd, Function<Lines, LineRecords> format) {
+    /** In the format, no line may depend on another. */
+    public ParallelRecords(InputStream in, char lineEnd, Function<Lines, LineRecords> format) {
         this.in = in;
         this.lineEnd = lineEnd;
         this.format = format;

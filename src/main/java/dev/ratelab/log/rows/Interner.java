@@ -54,22 +54,11 @@ final class Interner {
             hash ^= hash >>> 29;
         }
         for (int entry = entries.get(hash); entry != 0; entry = entries.get(++hash)) {
-            if ((int) pool[entry] == shape && holdsKey(entry, length)) {
+            if ((int) pool[entry] == shape && Arrays.equals(pool, entry + 1, entry + 1 + length, key, 0, length)) {
                 return (int) (pool[entry] >>> 32);
             }
         }
-        return insert(hash, shape, length);
-    }
 
-    private boolean holdsKey(int entry, int length) {
-        long difference = 0;
-        for (int i = 0; i < length; i++) {
-            difference |= pool[entry + 1 + i] ^ key[i];
-        }
-        return difference == 0;
-    }
-
-    private int insert(long hash, int shape, int length) {
         int id = entries.size();
         entries.put(hash, poolUsed);
         pool = LongArrays.grow(pool, poolUsed + 1 + length);

@@ -108,10 +108,8 @@ final class NonRequests {
         if (label.equals(parent.label + "-0")) {
             return startNanos <= parent.endNanos;
         }
-        return startNanos == parent.startNanos
-                && startNanos < parent.endNanos
-                && label.equals(text("URL"))
-                && !label.equals(parent.label);
+        boolean startsTogether = startNanos == parent.startNanos && startNanos < parent.endNanos;
+        return startsTogether && label.equals(text("URL")) && !label.equals(parent.label);
     }
 
     private String text(String column) {

@@ -15,7 +15,6 @@ import java.util.function.IntFunction;
 public final class RowStore {
     private static final int BLOCK_ROWS = 1 << 11;
 
-    /** The rows from the first up to, but not including, the second. */
     private record RowRange(int from, int to) {}
 
     /** A column grows in small blocks, because doubling one large array would need room for both copies. */

@@ -39,9 +39,8 @@ final class CombinedTimeScanner {
         int hour = twoDigits(bytes, from + 12);
         int minute = twoDigits(bytes, from + 15);
         int second = twoDigits(bytes, from + 18);
-        return midnightSeconds < 0 || hour > 23 || minute > 59 || second > 59
-                ? TimeParser.NONE
-                : (midnightSeconds + hour * 3600L + minute * 60L + second) * Durations.SECOND;
+        boolean valid = midnightSeconds >= 0 && hour <= 23 && minute <= 59 && second <= 59;
+        return valid ? (midnightSeconds + hour * 3600L + minute * 60L + second) * Durations.SECOND : TimeParser.NONE;
     }
 
     private static long midnightSeconds(String time) {
@@ -59,8 +58,7 @@ final class CombinedTimeScanner {
     }
 
     private static int twoDigits(byte[] bytes, int at) {
-        return Bytes.isDigit(bytes[at]) && Bytes.isDigit(bytes[at + 1])
-                ? 10 * (bytes[at] - '0') + bytes[at + 1] - '0'
-                : NOT_DIGITS;
+        boolean digits = Bytes.isDigit(bytes[at]) && Bytes.isDigit(bytes[at + 1]);
+        return digits ? 10 * (bytes[at] - '0') + bytes[at + 1] - '0' : NOT_DIGITS;
     }
 }

@@ -93,9 +93,9 @@ record TimeSpelling(
         char decimalMark = parts.group(FRACTION) == null ? '.' : example.charAt(parts.start(FRACTION));
         boolean plainSeconds =
                 parts.group(SECOND) != null && example.charAt(parts.end(MINUTE)) == ':' && decimalMark != ':';
+        DecimalStyle decimals = DecimalStyle.STANDARD.withDecimalSeparator(decimalMark);
         return new TimeSpelling(
-                builder.toFormatter(Locale.ROOT)
-                        .withDecimalStyle(DecimalStyle.STANDARD.withDecimalSeparator(decimalMark)),
+                builder.toFormatter(Locale.ROOT).withDecimalStyle(decimals),
                 !yearFirst && !monthFirst && !isName(parts.group(2)),
                 example.charAt(parts.start(2) - 1) == '.',
                 parts.group(UTC) != null && parts.group(OFFSET) == null,

@@ -124,8 +124,7 @@ public record Log(
     }
 
     private long atOnceNanos(int row) {
-        long nanos = rows.timeNanos()[row];
-        return nanos - coarse.spreadNanos(row, nanos);
+        return rows.timeNanos()[row] - coarse.spreadNanos(row, rows.timeNanos()[row]);
     }
 
     /** How many requests come before this time. */
