@@ -59,10 +59,7 @@ public abstract class Algorithm extends Declared {
         return new Gauge(gaugeTitle.equals(Message.NONE) ? usual : gaugeTitle, shape.capacity());
     }
 
-    /**
-     * The parameter that sets the shape's capacity. Searches take short cuts for an algorithm that names one, so name
-     * it only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
-     */
+    /** The parameter that sets the capacity. Searches then take short cuts, so the shape must always be exact. */
     public Optional<Param<Long>> capacityParam() {
         return capacityParam;
     }

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * picture and explanation, and what it carries over a change, then follow from those and from its shape.
  */
 public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
-
     /** Up to this many cells stay in the cache without help. */
     private static final int CACHED_CELLS = 1 << 12;
 
@@ -151,11 +150,6 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
     /** {@link #waitNanos} for a cost that does not fit now. */
     protected abstract long shortfallNanos(int key, long nowNanos, long cost);
 
-    @Override
-    public long resetNanos(int key, long nowNanos, long full) {
-        return waitNanos(key, nowNanos, full);
-    }
-
     // Describing
 
     @Override
@@ -211,8 +205,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     /** When the key's last request came. It is empty if that was before a change, since the state then is not known. */
     protected final OptionalLong lastRequestNanos(Calculation calculation) {
-        OptionalLong last = calculation.previousNanos();
-        return last.orElse(-1) > changedNanos ? last : OptionalLong.empty();
+        return calculation.previousNanos.orElse(-1) > changedNanos ? calculation.previousNanos : OptionalLong.empty();
     }
 
     @Override

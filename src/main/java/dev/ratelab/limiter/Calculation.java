@@ -13,17 +13,13 @@ public final class Calculation {
     public record Step(Message quantity, Message amount) {}
 
     private final List<Step> steps = new ArrayList<>();
-    private final OptionalLong previousNanos;
+    final OptionalLong previousNanos;
     private Message rejectionReason = Message.of("limiter.reason.noRoom");
     private Message delayReason = Message.of("limiter.reason.waitsToDrain");
 
     /** The caller says when the key's last request came, because most limiters do not store that. */
     public Calculation(OptionalLong previousNanos) {
         this.previousNanos = previousNanos;
-    }
-
-    OptionalLong previousNanos() {
-        return previousNanos;
     }
 
     public Calculation add(String key, Message amount, Object... arguments) {

@@ -57,7 +57,9 @@ public sealed interface Limiter permits ArrayLimiter {
     long waitNanos(int key, long nowNanos, long cost);
 
     /** The wait until a whole allowance of this size is back if nothing else arrives, as headers report it. */
-    long resetNanos(int key, long nowNanos, long full);
+    default long resetNanos(int key, long nowNanos, long full) {
+        return waitNanos(key, nowNanos, full);
+    }
 
     /** The queue in which requests can wait for room, if this kind of limiter has one. Its limit may be 0. */
     @Nullable

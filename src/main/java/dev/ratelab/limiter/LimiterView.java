@@ -1,9 +1,6 @@
 package dev.ratelab.limiter;
 
-/**
- * Describes a limiter's state for lanes, pictures and explanations. No decision depends on it. Like every look at a
- * limiter, it takes the time of the last request or a later one.
- */
+/** Describes a limiter's state, at its last request or later, for lanes, pictures and explanations. */
 public interface LimiterView {
     /** The quantity that {@link Algorithm#gauge} names. */
     double gauge(int key, long nowNanos);

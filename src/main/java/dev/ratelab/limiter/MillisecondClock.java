@@ -15,9 +15,8 @@ public record MillisecondClock(long phaseNanos) {
 
     /** When the clock first shows this reading. */
     public long nanosOf(long millis) {
-        return millis > Long.MAX_VALUE / Durations.MILLISECOND
-                ? Durations.NEVER
-                : (millis - 1) * Durations.MILLISECOND - phaseNanos;
+        boolean overflows = millis > Long.MAX_VALUE / Durations.MILLISECOND;
+        return overflows ? Durations.NEVER : (millis - 1) * Durations.MILLISECOND - phaseNanos;
     }
 
     /** The start of the millisecond that holds this time. */

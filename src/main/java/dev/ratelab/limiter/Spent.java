@@ -6,19 +6,11 @@ import java.math.BigInteger;
  * The cost that a key has spent, as an exact fraction. It passes from one limiter to the next at a change, so that only
  * the next one rounds it, once, and against the caller.
  */
-public final class Spent {
+public record Spent(BigInteger numerator, BigInteger denominator) {
     /** A double is a whole number of this many bits and one more, times a power of two. */
     private static final int FRACTION_BITS = 52;
 
     private static final BigInteger MOST_WHOLE = BigInteger.valueOf(Long.MAX_VALUE);
-
-    private final BigInteger numerator;
-    private final BigInteger denominator;
-
-    private Spent(BigInteger numerator, BigInteger denominator) {
-        this.numerator = numerator;
-        this.denominator = denominator;
-    }
 
     public static Spent of(long cost) {
         return new Spent(BigInteger.valueOf(cost), BigInteger.ONE);

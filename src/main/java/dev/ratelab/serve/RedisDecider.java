@@ -18,6 +18,7 @@ import dev.ratelab.serve.RequestJournal.RedisReport;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,6 +29,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,16 +105,16 @@ final class RedisDecider implements Decider {
         List<String> args = new ArrayList<>(List.of(Integer.toString(request.cost()), ""));
         LiveRequest disguised = disguise.apply(request);
         for (int i = 0; i < now.keys().size(); i++) {
-            if (now.keys().get(i).appliesTo(request)) {
-                keys.add(
-                        now.script().keyPrefix(namespace, i) + now.keys().get(i).keyIfApplies(disguised));
+            RuleKeys rule = now.keys().get(i);
+            if (rule.appliesTo(request)) {
+                keys.add(now.script().keyPrefix(namespace, i) + rule.keyIfApplies(disguised));
                 args.add(Integer.toString(i + 1));
             }
         }
         args.add(namespace + ":");
         Message trouble = connection.trouble();
         if (keys.isEmpty()) {
-            record(request, RedisReport.unchecked(0));
+            journal.add(request, RedisReport.unchecked(0));
             reply.accept(new Passed(0, 0, List.of()));
         } else if (trouble != null) {
             reply.accept(undecided(request, trouble));
@@ -141,7 +143,7 @@ final class RedisDecider implements Decider {
         long verdict = rejected ? Outcome.REFUSED : nanos(reply.delayMicros());
         long resetNanos = nanos(reply.resetMicros());
         int rule = reply.rule() - 1;
-        record(request, new RedisReport(verdict, rule, reply.remaining(), resetNanos));
+        journal.add(request, new RedisReport(verdict, rule, reply.remaining(), resetNanos));
         List<Headers.Header> headers = rule < 0
                 ? Headers.withRetryAfter(waitNanos, List.of())
                 : now.terms().get(rule).headers(reply.remaining(), resetNanos, nanos(reply.nowMicros()), waitNanos);
@@ -153,14 +155,8 @@ final class RedisDecider implements Decider {
     }
 
     private Reply undecided(LiveRequest request, Message reason) {
-        record(request, RedisReport.unchecked(failsOpen ? 0 : Outcome.REFUSED));
+        journal.add(request, RedisReport.unchecked(failsOpen ? 0 : Outcome.REFUSED));
         return new Undecided(reason, failsOpen);
-    }
-
-    private void record(LiveRequest request, RedisReport decided) {
-        synchronized (journal) {
-            journal.add(new RequestJournal.Arrival(journal.arrivalNanos(), request, decided));
-        }
     }
 
     @Override
@@ -185,12 +181,10 @@ final class RedisDecider implements Decider {
                 Map.Entry<Long, Policy> due = upcoming.pollFirstEntry();
                 Served next = prepare(due.getValue());
                 // A rule goes on with its own counts, unless the change gave it other keys.
-                List<RuleKeys> keys = next.keys();
-                int[] predecessors = new int[keys.size()];
-                for (int i = 0; i < predecessors.length; i++) {
-                    predecessors[i] =
-                            keys.get(i).scheme().equals(served.keys().get(i).scheme()) ? i : RuleMatching.NEW;
-                }
+                IntPredicate sameKeys =
+                        i -> next.keys.get(i).scheme().equals(served.keys.get(i).scheme());
+                int[] predecessors = new int[next.keys.size()];
+                Arrays.setAll(predecessors, i -> sameKeys.test(i) ? i : RuleMatching.NEW);
                 switchTo(next, predecessors, nowNanos - due.getKey());
             }
             hasUpcoming = !upcoming.isEmpty();
@@ -213,9 +207,8 @@ final class RedisDecider implements Decider {
     public Optional<Message> currentProblem() {
         Failure last = lastFailure;
         Message recent = last != null && System.nanoTime() - last.nanoTime() < RECENT_NANOS ? last.reason() : null;
-        return Optional.ofNullable(connection.trouble())
-                .or(() -> Optional.ofNullable(recent))
-                .map(reason -> Message.of(failsOpen ? "serve.redis.failsOpen" : "serve.redis.failsClosed", reason));
+        Optional<Message> reason = Optional.ofNullable(connection.trouble()).or(() -> Optional.ofNullable(recent));
+        return reason.map(why -> Message.of(failsOpen ? "serve.redis.failsOpen" : "serve.redis.failsClosed", why));
     }
 
     @Override

@@ -83,6 +83,11 @@ final class RequestJournal {
         }
     }
 
+    /** Adds a request that Redis has just decided. */
+    synchronized void add(LiveRequest request, RedisReport report) {
+        add(new Arrival(arrivalNanos(), request, report));
+    }
+
     boolean overfull() {
         return overfull;
     }

@@ -30,17 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads who sent a request and what it asks for. */
 final class RequestReader {
-
     private static final String COST_HEADER = "X-Cost";
 
     private static final int LONGEST_NAME = 256;
     private static final String PEER = Peer.class.getName();
 
-    private record Peer(Address address, String text) {
-        Peer(Address address) {
-            this(address, address.toString());
-        }
-    }
+    private record Peer(Address address, String text) {}
 
     private final List<AddressRange> proxies;
     private final String clientHeader;
@@ -90,10 +85,8 @@ final class RequestReader {
         InetSocketAddress remote = (InetSocketAddress) connection.getRemoteSocketAddress();
         ByteBuffer bytes = ByteBuffer.wrap(remote.getAddress().getAddress());
         boolean v4 = bytes.remaining() == Integer.BYTES;
-        Peer peer = new Peer(
-                v4
-                        ? Address.v4(Integer.toUnsignedLong(bytes.getInt()))
-                        : new Address(bytes.getLong(), bytes.getLong()));
+        Address address = v4 ? Address.v4(bytes.getInt() & 0xffffffffL) : new Address(bytes.getLong(), bytes.getLong());
+        Peer peer = new Peer(address, address.toString());
         connection.setAttribute(PEER, peer);
         return peer;
     }
@@ -104,7 +97,7 @@ final class RequestReader {
         }
         Address sender = ForwardedFor.sender(
                 peer.address(), String.join(",", headers.getValuesList(HttpHeader.X_FORWARDED_FOR)), proxies);
-        return sender.equals(peer.address()) ? peer : new Peer(sender);
+        return sender.equals(peer.address()) ? peer : new Peer(sender, sender.toString());
     }
 
     /** Empty if the header is missing, or is the dash that a log writes for that. */

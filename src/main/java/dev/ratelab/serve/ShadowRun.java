@@ -103,16 +103,16 @@ final class ShadowRun {
     private void startPeriod(long nowNanos) {
         List<Rule> rules = policy.rules();
         Rule rule = rules.stream().min(MOST_TELLING_FIRST).orElseThrow();
-        drawnRule = policy.activeRules().isEmpty() ? NO_RULE : rules.indexOf(rule);
+        boolean active = !policy.activeRules().isEmpty();
+        drawnRule = active ? rules.indexOf(rule) : NO_RULE;
         drawsEveryone = rule.global();
         node = Math.min(node, policy.stores() - 1);
         refusals = new long[policy.activeRules().size()];
 
         // A live run has no peak span, so the rule's own period is used.
         long spanNanos = rule.stated().map(Rate::periodNanos).orElse(Durations.SECOND);
-        ReferenceLimit reference = drawnRule == NO_RULE
-                ? ReferenceLimit.none(spanNanos)
-                : ReferenceLimit.of(rule, rules.size() == 1, spanNanos);
+        ReferenceLimit reference =
+                active ? ReferenceLimit.of(rule, rules.size() == 1, spanNanos) : ReferenceLimit.none(spanNanos);
         Algorithm.Gauge gauge = report == null
                 ? rule.with(policy.limiterOnNode(rule)).gauge()
                 : new Algorithm.Gauge(REDIS_ROOM, rule.gauge().full());
@@ -123,8 +123,7 @@ final class ShadowRun {
         while (periods.size() > 1 && periods.get(1).fromNanos() < oldestNeededNanos) {
             periods.remove(0);
         }
-        periods.add(
-                new RuleHistory.Period(nowNanos, Optional.ofNullable(drawnRule == NO_RULE ? null : gauge), reference));
+        periods.add(new RuleHistory.Period(nowNanos, active ? Optional.of(gauge) : Optional.empty(), reference));
         tracer.ruleChanged(reference, nowNanos);
     }
 

@@ -50,7 +50,7 @@ abstract class Backlog extends ArrayLimiter {
     }
 
     /**
-     * {@link #fits} and {@link #add} in 64 bits. It has no branch, so the processor can fetch many keys' state at once.
+     * {@link #fits} and {@link #charge} in 64 bits. It has no branch, so the processor can fetch many keys' state at once.
      * Returns the ticks of backlog before the request, or -1 if it does not fit.
      */
     final long tryAdd(int key, long nowNanos, long cost) {
@@ -78,9 +78,8 @@ abstract class Backlog extends ArrayLimiter {
     private long excessHigh(int key, long nowNanos, long units) {
         long nowLow = nowNanos * ticksPerNano;
         long boundLow = nowLow + units * ticksPerUnit;
-        long boundHigh = Math.multiplyHigh(nowNanos, ticksPerNano)
-                + Math.multiplyHigh(units, ticksPerUnit)
-                + ExactMath.carry(nowLow, units * ticksPerUnit, boundLow);
+        long carry = ExactMath.carry(nowLow, units * ticksPerUnit, boundLow);
+        long boundHigh = Math.multiplyHigh(nowNanos, ticksPerNano) + Math.multiplyHigh(units, ticksPerUnit) + carry;
         long low = cells[2 * key + 1];
         return cells[2 * key] - boundHigh - ExactMath.borrow(low, boundLow, low - boundLow);
     }
@@ -107,22 +106,17 @@ abstract class Backlog extends ArrayLimiter {
 
     @Override
     public long charge(int key, long nowNanos, long cost) {
-        add(key, nowNanos, cost);
-        return 0;
-    }
-
-    final void add(int key, long nowNanos, long units) {
-        if (narrow(nowNanos) && tryAdd(key, nowNanos, units) >= 0) {
-            return;
+        if (narrow(nowNanos) && tryAdd(key, nowNanos, cost) >= 0) {
+            return 0;
         }
         // All ones unless the backlog is already gone. A branch here would be mispredicted half the time.
         long backlogged = ~(excessHigh(key, nowNanos, 0) >> 63);
         long high = (cells[2 * key] & backlogged) | (Math.multiplyHigh(nowNanos, ticksPerNano) & ~backlogged);
         long low = (cells[2 * key + 1] & backlogged) | (nowNanos * ticksPerNano & ~backlogged);
-        long sum = low + units * ticksPerUnit;
-        cells[2 * key] =
-                high + Math.multiplyHigh(units, ticksPerUnit) + ExactMath.carry(low, units * ticksPerUnit, sum);
+        long sum = low + cost * ticksPerUnit;
+        cells[2 * key] = high + Math.multiplyHigh(cost, ticksPerUnit) + ExactMath.carry(low, cost * ticksPerUnit, sum);
         cells[2 * key + 1] = sum;
+        return 0;
     }
 
     @Override

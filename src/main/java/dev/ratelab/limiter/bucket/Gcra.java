@@ -22,8 +22,7 @@ import java.util.Optional;
  */
 public final class Gcra extends Algorithm {
     public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.gcraRate");
-    public static final Param<Long> BURST =
-            Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.gcraBurst");
+    public static final Param<Long> BURST = Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.burst");
 
     public Gcra() {
         super("gcra", "limiter.bucket.gcraTitle", "limiter.bucket.gcraSummary", RATE, BURST);

@@ -22,6 +22,7 @@ final class IntervalBucket extends ArrayLimiter {
     private static final long GRAINS_PER_TOKEN = 1_000_000_000_000_000_000L;
 
     private final long partsPerToken;
+    private final BigInteger grainsPerPart;
     private final long capacityParts;
     private final long initialParts;
     private final long batchParts;
@@ -34,7 +35,8 @@ final class IntervalBucket extends ArrayLimiter {
         super(shape, context, WIDTH);
         Rate refill = shape.rate();
         partsPerToken = BigInteger.TEN.pow(refill.count().scale()).longValueExact();
-        capacityParts = shape.capacity() * partsPerToken;
+        grainsPerPart = BigInteger.valueOf(GRAINS_PER_TOKEN / partsPerToken);
+        capacityParts = capacity * partsPerToken;
         initialParts = shape.initial().orElse(shape.capacity()) * partsPerToken;
         batchParts = refill.count().unscaledValue().longValueExact();
         periodNanos = refill.periodNanos();
@@ -115,21 +117,17 @@ final class IntervalBucket extends ArrayLimiter {
         }
     }
 
-    private BigInteger grainsPerPart() {
-        return BigInteger.valueOf(GRAINS_PER_TOKEN / partsPerToken);
-    }
-
     @Override
     protected Spent spent(int key, long nowNanos) {
         long parts = parts(key, nowNanos);
-        BigInteger missing = BigInteger.valueOf(capacityParts - parts).multiply(grainsPerPart());
+        BigInteger missing = BigInteger.valueOf(capacityParts - parts).multiply(grainsPerPart);
         return Spent.ofParts(missing.subtract(BigInteger.valueOf(grains(key, parts))), GRAINS_PER_TOKEN);
     }
 
     @Override
     protected void carry(int key, long nowNanos, Spent spent) {
         BigInteger parts = spent.inParts(partsPerToken);
-        BigInteger roundedAway = parts.multiply(grainsPerPart()).subtract(spent.inParts(GRAINS_PER_TOKEN));
+        BigInteger roundedAway = parts.multiply(grainsPerPart).subtract(spent.inParts(GRAINS_PER_TOKEN));
         store(key, nowNanos, capacityParts - parts.longValue(), roundedAway.longValue());
     }
 

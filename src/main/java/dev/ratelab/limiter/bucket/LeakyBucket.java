@@ -73,7 +73,7 @@ public final class LeakyBucket extends Algorithm {
         @Override
         public long charge(int key, long nowNanos, long cost) {
             long waitNanos = queues ? drainNanos(key, nowNanos) : 0;
-            add(key, nowNanos, cost);
+            super.charge(key, nowNanos, cost);
             return waitNanos;
         }
 

@@ -51,7 +51,7 @@ final class PrimedBucket extends TokenBucket.Smooth {
         cells[2 * key] = spent <= 0 ? HOLDING : 0;
         cells[2 * key + 1] = spent <= 0 ? capacity - spent : 0;
         if (spent > 0) {
-            add(key, nowNanos, spent);
+            super.charge(key, nowNanos, spent);
         }
     }
 

@@ -27,14 +27,13 @@ public final class TokenBucket extends Algorithm {
 
     public static final Param<Long> CAPACITY =
             Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.tokenCapacity");
-    public static final Param<Rate> REFILL =
-            Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.tokenRefill");
+    public static final Param<Rate> REFILL = Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.refill");
     public static final Param<Long> INITIAL =
             Param.optional("initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.tokenInitial");
     public static final Param<RefillMode> REFILL_MODE =
-            Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.tokenRefillMode");
+            Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.refillMode");
     public static final Param<Long> FIRST_REFILL =
-            Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.tokenFirstRefill");
+            Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.firstRefill");
     private static final Param<?>[] PARAMS = {CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL};
 
     public TokenBucket() {

@@ -107,11 +107,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
         @Override
         protected long used(int key, long nowNanos) {
-            return countRead(key, nowNanos, nowNanos);
-        }
-
-        private long countRead(int key, long nowNanos, long readNanos) {
-            return nowNanos < stored(key, readNanos, 0) ? stored(key, readNanos, 1) : 0;
+            return nowNanos < endNanos(key, nowNanos) ? stored(key, nowNanos, 1) : 0;
         }
 
         @Override
@@ -123,7 +119,8 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         /** The last write counts even if it is still on its way. */
         @Override
         protected Spent spent(int key, long nowNanos) {
-            return Spent.of(Math.max(used(key, nowNanos), countRead(key, nowNanos, Durations.NEVER)));
+            long lastWritten = nowNanos < stored(key, Durations.NEVER, 0) ? stored(key, Durations.NEVER, 1) : 0;
+            return Spent.of(Math.max(used(key, nowNanos), lastWritten));
         }
 
         @Override
@@ -240,7 +237,8 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
             return countUntil(key, endNanos(key, nowNanos));
         }
 
-        private void count(int key, long nowNanos, long cost) {
+        @Override
+        public long charge(int key, long nowNanos, long cost) {
             long endNanos = endNanos(key, nowNanos);
             if (endNanos > cells[3 * key]) {
                 cells[3 * key + 2] = countUntil(key, endNanos - grid.lengthNanos());
@@ -249,17 +247,12 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
             }
             cells[3 * key + (endNanos == cells[3 * key] ? 1 : 2)] += cost;
             handled++;
-        }
-
-        @Override
-        public long charge(int key, long nowNanos, long cost) {
-            count(key, nowNanos, cost);
             return 0;
         }
 
         @Override
         public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-            count(key, nowNanos, window.countsRejected() ? cost : 0);
+            charge(key, nowNanos, window.countsRejected() ? cost : 0);
         }
 
         @Override

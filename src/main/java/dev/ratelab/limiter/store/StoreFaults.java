@@ -53,6 +53,7 @@ public record StoreFaults(Settings settings) {
         boolean longerThanSkew = shape instanceof Shape.Window window && settings.get(SKEW) < window.lengthNanos();
 
         boolean skewable = bucket || (counter && shape.followsClock() && longerThanSkew);
+        boolean expirable = counter && !shape.followsClock();
         boolean undoable = concurrency || (counter && shape.ignoresRejections());
         InputException.check(!limiter.type().queues(limiter.settings()), "limiter.check.faultsWithQueue");
         InputException.check(!concurrency || settings.get(DOWN_FOR) == 0, "limiter.check.outageNeedsRate");
@@ -62,8 +63,7 @@ public record StoreFaults(Settings settings) {
             case ATOMIC -> {}
             case READ_WRITE -> InputException.check(counter || bucket, "limiter.check.readWriteLimiter");
             case INCR_DECR -> InputException.check(undoable, "limiter.check.incrDecrLimiter");
-            case INCR_EXPIRE ->
-                InputException.check(counter && !shape.followsClock(), "limiter.check.incrExpireLimiter");
+            case INCR_EXPIRE -> InputException.check(expirable, "limiter.check.incrExpireLimiter");
         }
     }
 

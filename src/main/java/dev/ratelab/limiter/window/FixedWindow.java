@@ -58,17 +58,16 @@ public final class FixedWindow extends Algorithm {
         private static final int START = 2; // When the window was opened, or when the block began.
         private static final long BLOCKED = Long.MIN_VALUE;
 
+        protected long lengthNanos;
+
         protected Counts(Shape.Window window, Context context) {
             super(window, context, WIDTH, false);
+            lengthNanos = window.lengthNanos();
         }
 
         /** The end of a window that opens now. */
         protected long newEndNanos(long nowNanos) {
-            return window.followsClock() ? grid.endAfter(nowNanos) : nowNanos + window.lengthNanos();
-        }
-
-        protected long lengthNanos() {
-            return window.lengthNanos();
+            return window.followsClock() ? grid.endAfter(nowNanos) : nowNanos + lengthNanos;
         }
 
         private boolean open(int key, long nowNanos) {
@@ -130,9 +129,8 @@ public final class FixedWindow extends Algorithm {
         /** The count still holds every charge since the old window opened, so each of those can be refunded. */
         @Override
         protected void keepDetails(ArrayLimiter previous, int key, long nowNanos) {
-            if (previous instanceof Counts old
-                    && old.open(key, nowNanos)
-                    && old.blocked(key, nowNanos) == blocked(key, nowNanos)) {
+            boolean blocked = blocked(key, nowNanos);
+            if (previous instanceof Counts old && old.open(key, nowNanos) && old.blocked(key, nowNanos) == blocked) {
                 cells[WIDTH * key + START] = old.cells[WIDTH * key + START];
             }
         }
@@ -155,8 +153,8 @@ public final class FixedWindow extends Algorithm {
             long end = nextEdgeNanos(key, nowNanos);
             boolean blocked = blocked(key, nowNanos);
             long leftNanos = end == Durations.NEVER ? 0 : end - nowNanos;
-            long lengthNanos = blocked ? end - cells[WIDTH * key + START] : lengthNanos();
-            return new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, lengthNanos, blocked);
+            long wholeNanos = blocked ? end - cells[WIDTH * key + START] : lengthNanos;
+            return new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, wholeNanos, blocked);
         }
 
         @Override

@@ -18,21 +18,15 @@ import java.util.Optional;
 public final class SlidingLog extends Algorithm {
 
     public SlidingLog() {
-        super(
-                "sliding-log",
-                "limiter.window.fields.slidingLogTitle",
-                "limiter.window.fields.slidingLogSummary",
-                LIMIT,
-                WINDOW,
-                COUNT_REJECTED);
+        super("sliding-log", "limiter.window.logTitle", "limiter.window.logSummary", LIMIT, WINDOW, COUNT_REJECTED);
         capacityParam = Optional.of(LIMIT);
     }
 
     @Override
     public Shape.Window shape(Settings settings) {
+        long limit = settings.get(LIMIT);
         boolean countsRejected = settings.get(COUNT_REJECTED);
-        return new Shape.Window(
-                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.LOG, countsRejected);
+        return new Shape.Window(limit, settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.LOG, countsRejected);
     }
 
     @Override

@@ -50,25 +50,23 @@ public final class SlidingSegments extends Algorithm {
     }
 
     private static final class Segments extends ExpiringCounts {
-        private final long segments;
 
         Segments(Shape.Window window, Context context) {
             super(window, context, 1);
-            segments = window.segments();
-            numbersPerKey = segments + 1;
+            numbersPerKey = window.segments() + 1;
         }
 
         /** The start of the segment that is this many after the current one. A segment need not be whole nanoseconds long. */
         private long segmentStartNanos(long nowNanos, long ahead) {
             long lengthNanos = grid.lengthNanos();
             long windowStart = grid.endAfter(nowNanos) - lengthNanos;
-            long index = ExactMath.mulDiv(nowNanos - windowStart, segments, lengthNanos);
-            return windowStart + ExactMath.mulDivUp(index + ahead, lengthNanos, segments);
+            long index = ExactMath.mulDiv(nowNanos - windowStart, window.segments(), lengthNanos);
+            return windowStart + ExactMath.mulDivUp(index + ahead, lengthNanos, window.segments());
         }
 
         @Override
         protected long expiryNanos(int key, long nowNanos) {
-            return segmentStartNanos(nowNanos, segments);
+            return segmentStartNanos(nowNanos, window.segments());
         }
 
         @Override
@@ -87,7 +85,7 @@ public final class SlidingSegments extends Algorithm {
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             calculation.addTime("limiter.step.segmentEnds", nextEdgeNanos(key, nowNanos));
             explainOldest(key, nowNanos, calculation);
-            explainCount(key, nowNanos, cost, calculation, "limiter.step.countedInSegments", segments);
+            explainCount(key, nowNanos, cost, calculation, "limiter.step.countedInSegments", window.segments());
         }
     }
 }

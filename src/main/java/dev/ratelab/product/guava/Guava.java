@@ -103,9 +103,8 @@ public final class Guava extends Algorithm {
         /** The most permits that can be saved. */
         static double mostSaved(Settings settings) {
             double gap = gapMicros(settings);
-            return settings.has(WARMUP_PERIOD)
-                    ? threshold(settings) + 2.0 * warmupMicros(settings) / (gap + COLD_FACTOR * gap)
-                    : settings.get(PERMITS_PER_SECOND);
+            double cold = 2.0 * warmupMicros(settings) / (gap + COLD_FACTOR * gap);
+            return settings.has(WARMUP_PERIOD) ? threshold(settings) + cold : settings.get(PERMITS_PER_SECOND);
         }
 
         private long freeNanos(int key, long nowNanos) {

@@ -226,15 +226,14 @@ public final class Nginx extends Algorithm {
         protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
             super.takeStateOf(previous, nowNanos);
             order.clear();
-            if (dropsKeys) {
-                int[] oldestFirst;
-                if (previous instanceof Zone old && old.dropsKeys) {
-                    oldestFirst = old.order.toIntArray();
-                } else {
-                    oldestFirst = IntStream.range(0, keys()).toArray();
-                    IntArrays.stableSort(oldestFirst, (a, b) -> Long.compare(lastMillis(a), lastMillis(b)));
-                }
-                IntStream.of(oldestFirst).filter(key -> lastMillis(key) != 0).forEachOrdered(order::add);
+            if (dropsKeys && previous instanceof Zone old && old.dropsKeys) {
+                old.order.intStream().filter(key -> lastMillis(key) != 0).forEachOrdered(order::add);
+            } else if (dropsKeys) {
+                int[] oldestFirst = IntStream.range(0, keys())
+                        .filter(key -> lastMillis(key) != 0)
+                        .toArray();
+                IntArrays.stableSort(oldestFirst, (a, b) -> Long.compare(lastMillis(a), lastMillis(b)));
+                IntStream.of(oldestFirst).forEachOrdered(order::add);
             }
         }
 

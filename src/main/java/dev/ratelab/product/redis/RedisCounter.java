@@ -32,16 +32,12 @@ public final class RedisCounter extends RedisWindow {
             super(window, context);
             clock = MillisecondClock.of(context);
             weighsCost = false;
+            lengthNanos += Durations.MILLISECOND;
         }
 
         @Override
         protected long newEndNanos(long nowNanos) {
-            return clock.roundDown(nowNanos) + lengthNanos();
-        }
-
-        @Override
-        protected long lengthNanos() {
-            return window.lengthNanos() + Durations.MILLISECOND;
+            return clock.roundDown(nowNanos) + lengthNanos;
         }
 
         @Override

@@ -149,9 +149,8 @@ public final class Resilience4j extends Algorithm {
             }
             long waitNanos = delayNanos(key, nowNanos, cost) - timeoutNanos;
             // A retry after this cycle's end cannot use the permits that are free in it.
-            return waitNanos < endNanos(key, nowNanos) - nowNanos
-                    ? waitNanos
-                    : delayToBorrowNanos(key, nowNanos, cost) - timeoutNanos;
+            long leftNanos = endNanos(key, nowNanos) - nowNanos;
+            return waitNanos < leftNanos ? waitNanos : delayToBorrowNanos(key, nowNanos, cost) - timeoutNanos;
         }
 
         @Override
