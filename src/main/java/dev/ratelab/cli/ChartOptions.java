@@ -17,7 +17,7 @@ final class ChartOptions {
     @Option(names = "--dark")
     private boolean dark;
 
-    /** Refuses a name of another kind before any work is done. */
+    /** Refuses a name that ends in neither .png nor .svg before any work is done. */
     void checkName() {
         file.ifPresent(Charts::checkName);
     }

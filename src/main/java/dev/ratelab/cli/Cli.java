@@ -217,8 +217,7 @@ public final class Cli implements Runnable {
     private static List<Path> inputsOf(Path opened) {
         if (Imports.looksLikeConfig(opened)) {
             return Imports.inputsOf(opened);
-        }
-        if (!ScenarioFile.looksLikeScenario(opened)) {
+        } else if (!ScenarioFile.looksLikeScenario(opened)) {
             return List.of(opened);
         }
         boolean isLesson = LessonFile.looksLikeLesson(opened);

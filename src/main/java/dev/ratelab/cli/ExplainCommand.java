@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "explain")
 final class ExplainCommand extends ScenarioCommand {
-    /** What to look for. */
+
     enum Next {
         REJECTION,
         DISAGREEMENT

@@ -22,14 +22,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Reading and saving files, with errors that name the file and the cause. */
 public final class Disk {
-    /** Writes a file's content. */
-    @FunctionalInterface
-    public interface Content {
-        void writeTo(OutputStream out) throws IOException;
-    }
 
     private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
 
@@ -44,7 +40,7 @@ public final class Disk {
     }
 
     /** Writes beside the file and then renames, so that a failure or a crash leaves the old file whole. */
-    public static void save(Path file, Content content) {
+    public static void save(Path file, IOConsumer<OutputStream> content) {
         try {
             checkWritable(file);
             if (file.equals(STANDARD_OUTPUT)) {
@@ -67,9 +63,9 @@ public final class Disk {
         }
     }
 
-    private static void write(Content content, OutputStream to) throws IOException {
+    private static void write(IOConsumer<OutputStream> content, OutputStream to) throws IOException {
         OutputStream out = new BufferedOutputStream(to, 1 << 16);
-        content.writeTo(out);
+        content.accept(out);
         out.flush();
     }
 

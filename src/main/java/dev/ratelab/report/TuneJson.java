@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.apache.commons.text.CaseUtils;
 
 /** What the tuner found, as JSON. */
@@ -141,16 +142,14 @@ public final class TuneJson {
     }
 
     private static ObjectNode trial(Study study, Trial trial) {
-        ObjectNode node = Json.object();
-        node.set("setting", setting(study, trial));
+        ObjectNode node = Json.object().set("setting", setting(study, trial));
         node.set("figures", figures(trial));
         return node.put("meetsGoals", trial.meets(study.goals()));
     }
 
     private static ObjectNode setting(Study study, Trial trial) {
-        List<Param<?>> varied =
-                study.ranges().stream().<Param<?>>map(ParameterRange::param).toList();
-        return SettingsJson.write(trial.limiter().settings(), varied, Json.object());
+        Stream<Param<?>> varied = study.ranges().stream().map(ParameterRange::param);
+        return SettingsJson.write(trial.limiter().settings(), varied.toList(), Json.object());
     }
 
     /** The worse end of each figure, and then both ends if the figures are ranges. */

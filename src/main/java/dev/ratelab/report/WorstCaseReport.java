@@ -110,13 +110,8 @@ public final class WorstCaseReport {
             node.put("admitted", finding.bounded() ? Long.valueOf(finding.admitted()) : null);
             node.put("certainty", finding.certainty().label().english()).put("exact", finding.exact());
             policy.limit().ifPresent(limit -> putLimit(limit, node));
-            List<Long> present = policy.present();
-            if (!present.isEmpty()) {
-                node.put("present", present.get(0));
-            }
-            if (present.size() > 1) {
-                node.put("presentAtOnce", present.get(1));
-            }
+            policy.present().stream().limit(1).forEach(peak -> node.put("present", peak));
+            policy.present().stream().skip(1).forEach(peak -> node.put("presentAtOnce", peak));
             policy.atAnyCost().ifPresent(cost -> node.put("admittedAtAnyCost", cost));
             policy.notes().stream().map(Message::english).forEach(node.putArray("notes")::add);
         }

@@ -54,8 +54,7 @@ final class JsonEdits {
         if (path.matches()
                 || (before.isArray() && before.get(path.getMatchingIndex()).equals(after))) {
             return Optional.of(JsonPointer.empty());
-        }
-        if (before.isObject()) {
+        } else if (before.isObject()) {
             String name = path.getMatchingProperty();
             return follow(path.tail(), before.path(name), after.path(name))
                     .map(JsonPointer.empty().appendProperty(name)::append);

@@ -61,8 +61,7 @@ public final class Reference {
     private static String kind(Field<?> field) {
         if (field instanceof Param<?> param) {
             return syntax(param.kind());
-        }
-        if (field instanceof Part.Changes changes) {
+        } else if (field instanceof Part.Changes changes) {
             List<String> names =
                     changes.fields().stream().map(each -> code(each.name())).toList();
             return text("scenario.reference.changes", Message.list(names));

@@ -26,18 +26,13 @@ import dev.ratelab.traffic.Traffic;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One page that needs no other file: a run's figures and chart, who is affected, the logs and the settings. */
 public final class HtmlReport {
     /** About how many times a report goes through the traffic for each policy. */
     public static final int PASSES = 4;
-
-    /** The run's lanes as an svg element, in either theme. */
-    @FunctionalInterface
-    public interface Chart {
-        String svg(boolean dark);
-    }
 
     private static final int MOST_ROWS = 15;
 
@@ -55,12 +50,12 @@ public final class HtmlReport {
         page = new Page(scenario.name() + " — RateLab");
     }
 
-    /** Pass the reader that read the run's traffic, so that no log is parsed again. */
-    public static String write(Results results, Logs logs, Chart lanes, Progress progress) {
+    /** Pass the reader of the run's logs, so that none is parsed again. The chart is an svg element, dark or not. */
+    public static String write(Results results, Logs logs, Function<Boolean, String> chart, Progress progress) {
         HtmlReport report = new HtmlReport(results, progress);
         boolean hasRequests = results.lanes().stream().anyMatch(lane -> lane.offered() > 0);
         report.addHead(hasRequests);
-        report.addResults(lanes);
+        report.addResults(chart);
         if (hasRequests) {
             report.addDiffs();
             report.addClients();
@@ -88,11 +83,11 @@ public final class HtmlReport {
     }
 
     /** The chart follows the first table, since the others can run to pages. */
-    private void addResults(Chart lanes) {
+    private void addResults(Function<Boolean, String> chart) {
         List<Tables.Titled> tables = Tables.of(results);
         page.text("h2", Message.of("report.html.page.results"));
         tables.stream().limit(1).forEach(this::addTable);
-        page.figure("light", lanes.svg(false)).figure("dark", lanes.svg(true));
+        page.figure("light", chart.apply(false)).figure("dark", chart.apply(true));
         tables.stream().skip(1).forEach(this::addTable);
     }
 
