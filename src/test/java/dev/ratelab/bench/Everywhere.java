@@ -98,8 +98,8 @@ final class Everywhere implements Benchmark {
 
         public static void main(String[] args) {
             WindowDriver desk = WindowDriver.open(App.FIRST_PRESET).rest(0);
-            ReplayLanesViewModel timeline = desk.main.simulate().timeline;
-            time(desk, "open", () -> desk.main.files().open(List.of(Path.of(args[0]))));
+            ReplayLanesViewModel timeline = desk.main.simulate.timeline;
+            time(desk, "open", () -> desk.main.files.open(List.of(Path.of(args[0]))));
             long endNanos = WindowDriver.get(
                     () -> desk.session.playback.endNanosProperty().get());
             time(desk, "edit a limit", () -> desk.session.document.edit(Views::doubleFirstBucket));

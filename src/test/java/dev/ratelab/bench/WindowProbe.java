@@ -109,7 +109,7 @@ public final class WindowProbe {
         desk.act(desk.session.playback::play);
         Object[] last = {null};
         return framesPerSecond(() -> {
-            Object now = desk.main.simulate().timeline.stills.get();
+            Object now = desk.main.simulate.timeline.stills.get();
             boolean fresh = !now.equals(last[0]);
             last[0] = now;
             return fresh;
@@ -140,7 +140,7 @@ public final class WindowProbe {
         WindowDriver desk = WindowDriver.open(App.FIRST_PRESET);
         Map<String, List<double[]>> moves = new LinkedHashMap<>();
         for (String id : Presets.ids()) {
-            desk.act(() -> desk.main.files().openPreset(id)).rest(10 * Durations.SECOND);
+            desk.act(() -> desk.main.files.openPreset(id)).rest(10 * Durations.SECOND);
             List<Node> lists = WindowDriver.get(
                     () -> List.copyOf(((Parent) desk.stage.getScene().lookup(".cards")).getChildrenUnmodifiable()));
             for (int list = 1; list >= 0; list--) {
@@ -191,7 +191,7 @@ public final class WindowProbe {
                     frames++;
                     drawn = desk.session.runner.problemProperty().get().isPresent()
                             || desk.main
-                                    .simulate()
+                                    .simulate
                                     .timeline
                                     .stills
                                     .get()

@@ -52,9 +52,9 @@ final class QueryForm extends VBox {
             Consumer<String> read = text -> limiter.ifPresent(now -> model.typeRange(now, axis, text));
             Message name = Message.of("gui.tune.form.range");
             CheckedField range = new CheckedField("tune-range-" + (axis + 1), name, param, read);
-            Ui.tipOnHover(range.field(), Message.of("gui.tune.form.rangeTip"));
+            Ui.tipOnHover(range.field, Message.of("gui.tune.form.rangeTip"));
             ranges.add(range);
-            rangeRows.getChildren().add(range.node());
+            rangeRows.getChildren().add(range);
         }
         for (Measure measure : Measure.values()) {
             Message name = switch (measure) {
@@ -70,8 +70,8 @@ final class QueryForm extends VBox {
     private CheckedField addGoal(Message name, Param<?> param) {
         Label label = Ui.growing(Ui.label(name, "field-name"));
         CheckedField entry = new CheckedField("goal-" + param.name(), name, label, text -> model.typeGoal(param, text));
-        Ui.tipOnHover(Ui.styled(entry.field(), "number"), param.help());
-        goalCard.getChildren().add(entry.node());
+        Ui.tipOnHover(Ui.styled(entry.field, "number"), param.help());
+        goalCard.getChildren().add(entry);
         return entry;
     }
 
@@ -89,7 +89,7 @@ final class QueryForm extends VBox {
         Settings typed = model.goals().settings();
         goals.forEach((measure, entry) -> {
             // A goal that no longer applies stays visible, so that it can be cleared.
-            Ui.reveal(entry.node(), measures.contains(measure) || typed.has(Goals.param(measure)));
+            Ui.reveal(entry, measures.contains(measure) || typed.has(Goals.param(measure)));
             String prompt = measure == Measure.PROTECTED_REJECTED ? "gui.tune.form.noTiers" : "gui.tune.form.noGoal";
             entry.show(typed.text(Goals.param(measure)), Message.of(prompt));
         });
@@ -108,7 +108,7 @@ final class QueryForm extends VBox {
                 name -> name.map(Message::verbatim).orElse(none);
         offer(params.get(axis), varied, choices, title, name -> model.chooseParam(now, axis, name));
         String prompt = axis < searched.size() ? searched.get(axis).describe() : "";
-        ranges.get(axis).field().setDisable(varied.isEmpty());
+        ranges.get(axis).field.setDisable(varied.isEmpty());
         ranges.get(axis).show(varied.flatMap(model::range).orElse(""), Message.verbatim(prompt));
     }
 

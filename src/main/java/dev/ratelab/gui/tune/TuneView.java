@@ -16,7 +16,6 @@ import dev.ratelab.report.TuneReport;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import javafx.animation.PauseTransition;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -58,16 +57,6 @@ public final class TuneView extends HBox implements View {
         middle.getChildren().add(2, picture);
 
         retry.setOnAction(event -> model.retry());
-    }
-
-    @Override
-    public Set<Need> needs() {
-        return Set.of(Need.REQUESTS);
-    }
-
-    @Override
-    public boolean wantsCards() {
-        return false;
     }
 
     @Override

@@ -6,7 +6,6 @@ import dev.ratelab.chart.WorstCasePlot;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.controls.ChartPane;
 import dev.ratelab.gui.controls.CheckedField;
-import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.controls.VerticalScrollPane;
 import dev.ratelab.gui.session.Session;
@@ -17,7 +16,6 @@ import dev.ratelab.text.Message;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -56,7 +54,7 @@ public final class WorstCaseView extends VerticalScrollPane implements View {
         ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.appearance), "worst-legend"));
         legend.show(WorstCasePlot.legend());
         links.getChildren().add(0, legend);
-        new StaleFader(panels).follow(model.searching);
+        Ui.fadeWhile(model.searching, panels);
         widthProperty().subscribe(unused -> arrange());
         session.appearance.changes().subscribe(unused -> arrange());
         session.document.scenarioProperty().subscribe(unused -> showQuery());
@@ -68,14 +66,9 @@ public final class WorstCaseView extends VerticalScrollPane implements View {
         Consumer<String> read = text ->
                 model.query.set(edit.apply(model.query.get(), text.isBlank() ? Optional.empty() : Optional.of(text)));
         CheckedField entry = new CheckedField(id, name, Ui.rigid(Ui.label(name, "muted")), read);
-        Ui.tipOnHover(Ui.styled(entry.field(), "number"), tip);
-        header.getChildren().add(Ui.styled(entry.node(), "short"));
+        Ui.tipOnHover(Ui.styled(entry.field, "number"), tip);
+        header.getChildren().add(Ui.styled(entry, "short"));
         return entry;
-    }
-
-    @Override
-    public Set<Need> needs() {
-        return Set.of(Need.POLICY);
     }
 
     @Override

@@ -27,45 +27,45 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Exporting and importing in the real window. */
 class ExportWindowTest {
-    private final WindowDriver desk = WindowDriver.open("nginx-rounding").rest(0);
+    private final WindowDriver driver = WindowDriver.open("nginx-rounding").rest(0);
 
     @TempDir
     Path folder;
 
     @AfterEach
     void close() {
-        desk.close();
+        driver.close();
     }
 
     private void choose(String target) {
-        ListView<?> targets = desk.find("#targets", ListView.class);
-        desk.act(() -> targets.getSelectionModel().select(Exports.ids().indexOf(target)));
+        ListView<?> targets = driver.find("#targets", ListView.class);
+        driver.act(() -> targets.getSelectionModel().select(Exports.ids().indexOf(target)));
     }
 
     private String verdict() {
-        return desk.find("#verdict", Label.class).getText();
+        return driver.find("#verdict", Label.class).getText();
     }
 
     private void press(String button) {
-        desk.act(desk.find(button, Button.class)::fire);
+        driver.act(driver.find(button, Button.class)::fire);
     }
 
     @Test
     void measuresAnExportAndAddsItsModelAsALane() {
-        desk.act(() -> ExportView.show(desk.session, 1));
+        driver.act(() -> ExportView.show(driver.session, 1));
         choose("bucket4j");
         assertThat(verdict()).isEqualTo("Same decision on all 20 requests.");
         choose("nginx");
         assertThat(verdict()).startsWith("10 of 20 requests differ").contains("rounds 10r/m down");
         press("#lane");
-        assertThat(desk.lanes().get(2).summary().name()).isEqualTo("Exact bucket of 1 in nginx");
-        assertThat(desk.lanes().get(2).summary().rejected()).isEqualTo(10);
+        assertThat(driver.lanes().get(2).summary().name()).isEqualTo("Exact bucket of 1 in nginx");
+        assertThat(driver.lanes().get(2).summary().rejected()).isEqualTo(10);
     }
 
     @Test
     void savesWhatTheCommandLinePrints() throws IOException {
-        desk.files.add(folder.resolve("RateLimits.cs"));
-        desk.act(() -> ExportView.show(desk.session, 0));
+        driver.files.add(folder.resolve("RateLimits.cs"));
+        driver.act(() -> ExportView.show(driver.session, 0));
         choose("aspnet");
         press("#saveConfig");
         assertThat(Files.readString(folder.resolve("RateLimits.cs")))
@@ -75,66 +75,68 @@ class ExportWindowTest {
 
     @Test
     void offersNothingToSaveWhereATargetCannotExpressThePolicy() {
-        desk.menu("#add-concurrency").act(() -> ExportView.show(desk.session, 2));
+        driver.menu("#add-concurrency").act(() -> ExportView.show(driver.session, 2));
         choose("guava");
         assertThat(verdict()).contains("cannot express", "These can: json, nginx, aspnet");
-        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
+        assertThat(driver.find("#saveConfig", Button.class).isDisabled()).isTrue();
     }
 
     @Test
     void importsWhatIsPastedOnceItIsRight() {
-        desk.menu("#menu-import");
-        TextArea config = desk.find("#config", TextArea.class);
-        desk.act(() -> config.setText("\nlimit_req zone=a;"));
+        driver.menu("#menu-import");
+        TextArea config = driver.find("#config", TextArea.class);
+        driver.act(() -> config.setText("\nlimit_req zone=a;"));
         assertThat(verdict()).startsWith("Line 2: zone \"a\" is not defined");
-        assertThat(desk.find("#add", Button.class).isDisabled()).isTrue();
-        desk.act(() -> config.appendText("limit_req_zone $binary_remote_addr zone=a:1m rate=3r/m;"));
+        assertThat(driver.find("#add", Button.class).isDisabled()).isTrue();
+        driver.act(() -> config.appendText("limit_req_zone $binary_remote_addr zone=a:1m rate=3r/m;"));
         press("#add");
-        assertThat(desk.lanes().get(2).summary().allowed()).as("one every 24 s").isEqualTo(5);
+        assertThat(driver.lanes().get(2).summary().allowed())
+                .as("one every 24 s")
+                .isEqualTo(5);
     }
 
     @Test
     void anOpenedConfigCanReplaceThePoliciesAndBeUndone() {
-        Scenario before = desk.scenario();
-        desk.act(() -> desk.main.files().open(List.of(Path.of("src/test/resources/configs/nginx.conf"))));
-        assertThat(desk.find("#remarks", Label.class).getText()).contains("line 23: \"limit_rate\"");
+        Scenario before = driver.scenario();
+        driver.act(() -> driver.main.files.open(List.of(Path.of("src/test/resources/configs/nginx.conf"))));
+        assertThat(driver.find("#remarks", Label.class).getText()).contains("line 23: \"limit_rate\"");
         press("#replace");
-        assertThat(desk.scenario().policies()).extracting(Policy::name).containsExactly("shop.example");
-        assertThat(desk.menu("#menu-undo").scenario()).isEqualTo(before);
+        assertThat(driver.scenario().policies()).extracting(Policy::name).containsExactly("shop.example");
+        assertThat(driver.menu("#menu-undo").scenario()).isEqualTo(before);
     }
 
     @Test
     void librariesAreAddedByName() {
-        Policy added = desk.menu("express-rate-limit").scenario().policies().get(2);
+        Policy added = driver.menu("express-rate-limit").scenario().policies().get(2);
         assertThat(added.name()).isEqualTo("express-rate-limit");
         assertThat(added.rules().get(0).limiter().describe()).endsWith("anchor first-request, countRejected true");
     }
 
     @Test
     void identifyIsTypedIntoTheDialogAndBecomesPartOfThePolicy() {
-        desk.act(() -> ExportView.show(desk.session, 0));
+        driver.act(() -> ExportView.show(driver.session, 0));
         choose("nginx");
-        TextField client = desk.find("#client", TextField.class);
-        Consumer<String> type = text -> desk.act(() -> {
+        TextField client = driver.find("#client", TextField.class);
+        Consumer<String> type = text -> driver.act(() -> {
             client.setText(text);
             client.fireEvent(new ActionEvent());
         });
         type.accept("X-API-Key");
         assertThat(verdict()).contains("header:X-API-Key");
-        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
+        assertThat(driver.find("#saveConfig", Button.class).isDisabled()).isTrue();
         type.accept("header:X-API-Key");
-        assertThat(desk.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
-        assertThat(Identify.of(desk.scenario().policies().get(0)).clientHeader())
+        assertThat(driver.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
+        assertThat(Identify.of(driver.scenario().policies().get(0)).clientHeader())
                 .contains(new HeaderName("X-API-Key"));
     }
 
     @Test
     void showsThePolicyThatIsChosen() {
-        desk.act(() -> ExportView.show(desk.session, 0));
+        driver.act(() -> ExportView.show(driver.session, 0));
         choose("json");
-        ComboBox<?> policy = desk.find("#policy", ComboBox.class);
-        desk.act(() -> policy.getSelectionModel().select(1));
-        assertThat(desk.find("#preview", TextArea.class).getText()).contains("Exact bucket of 1");
-        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isFalse();
+        ComboBox<?> policy = driver.find("#policy", ComboBox.class);
+        driver.act(() -> policy.getSelectionModel().select(1));
+        assertThat(driver.find("#preview", TextArea.class).getText()).contains("Exact bucket of 1");
+        assertThat(driver.find("#saveConfig", Button.class).isDisabled()).isFalse();
     }
 }

@@ -19,31 +19,31 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** From a log on disk to a report, in the real window. */
 class LogWindowTest {
-    private final WindowDriver desk = WindowDriver.open("boundary-burst");
+    private final WindowDriver driver = WindowDriver.open("boundary-burst");
 
     @TempDir
     Path folder;
 
     @AfterEach
     void close() {
-        desk.close();
+        driver.close();
     }
 
     private String label(String selector) {
-        Label label = desk.find(selector, Label.class);
+        Label label = driver.find(selector, Label.class);
         return WindowDriver.get(label::getText);
     }
 
     private void type(String field, String text) {
-        TextField control = desk.find("#log-option-" + field + " .text-field", TextField.class);
-        desk.act(() -> {
+        TextField control = driver.find("#log-option-" + field + " .text-field", TextField.class);
+        driver.act(() -> {
             control.setText(text);
             control.fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.ENTER, false, false, false, false));
         });
     }
 
     private void press(String text) {
-        desk.act(desk.find(text, Button.class)::fire);
+        driver.act(driver.find(text, Button.class)::fire);
     }
 
     @Test
@@ -52,28 +52,28 @@ class LogWindowTest {
         Path newer = Files.writeString(folder.resolve("access.log"), "offset_ms,client\n" + "10000,ann\n".repeat(12));
         Path older = Files.writeString(
                 folder.resolve("access.log.1"), "offset_ms,client,path\n0,probe,/health\n" + "9000,ann\n".repeat(12));
-        desk.act(() -> desk.main.files().open(List.of(newer, older)));
+        driver.act(() -> driver.main.files.open(List.of(newer, older)));
         assertThat(label("#log-title")).isEqualTo("access.log and 1 more file");
         assertThat(label("#log-requests")).isEqualTo("25");
 
         type("paths", "health");
         press("#log-replay");
         assertThat(label("#log-option-paths .field-problem")).contains("begin it with /");
-        assertThat(desk.scenario().name()).isEqualTo("Boundary burst");
+        assertThat(driver.scenario().name()).isEqualTo("Boundary burst");
         type("paths", "!/health");
         assertThat(label("#log-requests")).isEqualTo("24");
         press("#log-replay");
-        desk.rest(0);
-        assertThat(desk.lanes().get(0).summary().allowed()).isEqualTo(20);
+        driver.rest(0);
+        assertThat(driver.lanes().get(0).summary().allowed()).isEqualTo(20);
 
-        desk.show(ViewTab.COMPARE);
-        assertThat(desk.texts("#diff"))
+        driver.show(ViewTab.COMPARE);
+        assertThat(driver.texts("#diff"))
                 .contains(
                         "Newly refused: 10 requests (41.7%) of 1 client.",
                         "Newly admitted: none.", "10 requests of ann");
         Path report = folder.resolve("report.html");
-        desk.files.add(report);
-        desk.menu("Report as HTML…");
+        driver.files.add(report);
+        driver.menu("Report as HTML…");
         assertThat(Files.readString(report)).contains("<svg", "Newly refused: 10 requests");
     }
 }

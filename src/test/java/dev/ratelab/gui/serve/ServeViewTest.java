@@ -26,7 +26,7 @@ import org.testfx.robot.Motion;
 /** The Serve view in the real window, with real requests. */
 @Tag("slow")
 class ServeViewTest {
-    private final WindowDriver desk = WindowDriver.open(
+    private final WindowDriver driver = WindowDriver.open(
             Lab.scenario(
                     "'duration': '1s'",
                     "{'pattern': {'type': 'constant', 'rate': '5/s'}}",
@@ -40,42 +40,42 @@ class ServeViewTest {
 
     @AfterEach
     void close() {
-        desk.close();
+        driver.close();
     }
 
     private void start(String port) {
-        desk.show(ViewTab.SERVE);
-        TextField field = desk.find("#serve-port", TextField.class);
-        desk.act(() -> field.setText(port)).click("#serve-toggle").settle();
+        driver.show(ViewTab.SERVE);
+        TextField field = driver.find("#serve-port", TextField.class);
+        driver.act(() -> field.setText(port)).click("#serve-toggle").settle();
     }
 
     private boolean showsLane(String words) {
-        return desk.stage.getScene().getRoot().lookupAll(".time-track").stream()
+        return driver.stage.getScene().getRoot().lookupAll(".time-track").stream()
                 .anyMatch(lane -> String.valueOf(lane.getAccessibleText()).startsWith(words));
     }
 
     @Test
     void servesDrawsFollowsAnEditAndSaves() throws IOException {
         start("0");
-        String url = desk.texts("#serve-address").get(0);
+        String url = driver.texts("#serve-address").get(0);
         assertThat(url).startsWith("http://127.0.0.1:");
         assertThat(Web.statuses(3, url)).containsExactly(200, 200, 429);
-        desk.await(() -> showsLane("Token bucket, serving: 2 allowed, 0 delayed, 1 rejected")
+        driver.await(() -> showsLane("Token bucket, serving: 2 allowed, 0 delayed, 1 rejected")
                 && showsLane("Sliding log, shadow: 1 allowed, 0 delayed, 2 rejected"));
 
-        desk.type("Token bucket", "capacity", "3");
+        driver.type("Token bucket", "capacity", "3");
         assertThat(Web.statuses(2, url)).containsExactly(200, 429);
 
-        desk.files.add(folder.resolve("test.js"));
-        desk.click("#serve-load-test-k6").settle();
+        driver.files.add(folder.resolve("test.js"));
+        driver.click("#serve-load-test-k6").settle();
         assertThat(folder.resolve("test.js"))
                 .content()
                 .contains(url.replaceFirst("/$", "\""), "allowed: 3, delayed: 0, rejected: 2");
 
-        desk.click("#serve-toggle").settle();
+        driver.click("#serve-toggle").settle();
         assertThatThrownBy(() -> Web.get(url)).hasCauseInstanceOf(IOException.class);
-        desk.files.add(folder.resolve("live.csv"));
-        desk.click("#serve-save-log").settle();
+        driver.files.add(folder.resolve("live.csv"));
+        driver.click("#serve-save-log").settle();
         assertThat(Files.readAllLines(folder.resolve("live.csv"))).hasSize(6);
     }
 
@@ -83,67 +83,68 @@ class ServeViewTest {
     void aBusyPortIsExplainedAndAPastedPasswordIsHidden() {
         try (RateLimitServer other = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
             start("" + URI.create(other.url()).getPort());
-            assertThat(desk.texts(".problem")).anyMatch(text -> text.contains("the port is in use"));
+            assertThat(driver.texts(".problem")).anyMatch(text -> text.contains("the port is in use"));
         }
-        desk.click("#serve-options");
-        TextField uri = desk.find("#serve-redis", TextField.class);
-        desk.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
+        driver.click("#serve-options");
+        TextField uri = driver.find("#serve-redis", TextField.class);
+        driver.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
         assertThat(WindowDriver.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
-        assertThat(desk.find(".password-field", PasswordField.class).getText()).isEqualTo("hunter2");
+        assertThat(driver.find(".password-field", PasswordField.class).getText())
+                .isEqualTo("hunter2");
     }
 
     private String serveThreeRequests() {
         start("0");
-        String url = desk.texts("#serve-address").get(0);
+        String url = driver.texts("#serve-address").get(0);
         Web.statuses(3, url);
-        desk.await(() -> showsLane("Sliding log, shadow: 1 allowed, 0 delayed, 2 rejected"));
+        driver.await(() -> showsLane("Sliding log, shadow: 1 allowed, 0 delayed, 2 rejected"));
         return url;
     }
 
     @Test
     void anUnsavedLiveLogIsKeptUnlessItIsGivenUp() throws IOException {
         serveThreeRequests();
-        desk.click("#serve-toggle");
-        desk.answers.add(Prompts.Unsaved.CANCEL);
-        desk.click("#serve-toggle");
-        assertThat(desk.texts("#serve-address")).containsExactly("Stopped");
+        driver.click("#serve-toggle");
+        driver.answers.add(Prompts.Unsaved.CANCEL);
+        driver.click("#serve-toggle");
+        assertThat(driver.texts("#serve-address")).containsExactly("Stopped");
 
-        desk.answers.add(Prompts.Unsaved.CANCEL);
-        desk.act(() -> desk.stage.fireEvent(new WindowEvent(desk.stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
-        assertThat(WindowDriver.get(desk.stage::isShowing)).isTrue();
+        driver.answers.add(Prompts.Unsaved.CANCEL);
+        driver.act(() -> driver.stage.fireEvent(new WindowEvent(driver.stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
+        assertThat(WindowDriver.get(driver.stage::isShowing)).isTrue();
 
-        desk.answers.add(Prompts.Unsaved.SAVE);
-        desk.files.add(folder.resolve("kept.csv"));
-        desk.click("#serve-toggle");
+        driver.answers.add(Prompts.Unsaved.SAVE);
+        driver.files.add(folder.resolve("kept.csv"));
+        driver.click("#serve-toggle");
         assertThat(Files.readAllLines(folder.resolve("kept.csv"))).hasSize(4);
 
-        desk.answers.add(Prompts.Unsaved.CANCEL);
-        desk.click("#serve-toggle");
-        assertThat(desk.answers).as("a saved log is not asked about").hasSize(1);
-        assertThat(desk.texts("#serve-address").get(0)).startsWith("http://");
+        driver.answers.add(Prompts.Unsaved.CANCEL);
+        driver.click("#serve-toggle");
+        assertThat(driver.answers).as("a saved log is not asked about").hasSize(1);
+        assertThat(driver.texts("#serve-address").get(0)).startsWith("http://");
     }
 
     @Test
     void aLiveRequestIsExplainedZoomedInOnAndReplayed() {
         serveThreeRequests();
-        desk.click("#serve-toggle");
-        Node plot = desk.find(".lanes .plot", Node.class);
+        driver.click("#serve-toggle");
+        Node plot = driver.find(".lanes .plot", Node.class);
         // Far to the right of the last request, which is therefore the nearest.
-        desk.robot.clickOn(WindowDriver.get(() -> plot.localToScreen(700, 80)), Motion.DIRECT);
-        desk.settle();
-        assertThat(desk.texts("#inspector"))
+        driver.robot.clickOn(WindowDriver.get(() -> plot.localToScreen(700, 80)), Motion.DIRECT);
+        driver.settle();
+        assertThat(driver.texts("#inspector"))
                 .contains("Rejected: not enough tokens")
                 .anyMatch(text -> text.startsWith("Request 2 at"));
 
-        desk.click("#serve-back-to-now");
-        assertThat(desk.texts(".page")).doesNotContain("Back to now");
-        desk.robot
+        driver.click("#serve-back-to-now");
+        assertThat(driver.texts(".page")).doesNotContain("Back to now");
+        driver.robot
                 .drag(WindowDriver.get(() -> plot.localToScreen(20, 80)))
                 .dropTo(WindowDriver.get(() -> plot.localToScreen(90, 80)));
-        assertThat(desk.settle().texts(".page")).contains("Back to now");
+        assertThat(driver.settle().texts(".page")).contains("Back to now");
 
-        desk.files.add(folder.resolve("live.csv"));
-        desk.click("#serve-replay").rest(0);
-        assertThat(desk.lanes()).extracting(lane -> lane.summary().rejected()).containsExactly(1L, 2L);
+        driver.files.add(folder.resolve("live.csv"));
+        driver.click("#serve-replay").rest(0);
+        assertThat(driver.lanes()).extracting(lane -> lane.summary().rejected()).containsExactly(1L, 2L);
     }
 }

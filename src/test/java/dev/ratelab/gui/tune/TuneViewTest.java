@@ -39,25 +39,25 @@ class TuneViewTest {
                 Lab.policy(Lab.bucket(5, "1/s")));
     }
 
-    private static Spec<Algorithm> limiter(WindowDriver desk) {
-        return new TunedRule(desk.scenario(), 0, 0).limiter();
+    private static Spec<Algorithm> limiter(WindowDriver driver) {
+        return new TunedRule(driver.scenario(), 0, 0).limiter();
     }
 
     @Test
     void recommendsAppliesAndUndoes() throws IOException {
-        try (WindowDriver desk = open(burstOf23())) {
-            desk.type("#tune-range-2", "1/s,2/s");
-            assertThat(desk.texts("#tune-answer"))
+        try (WindowDriver driver = open(burstOf23())) {
+            driver.type("#tune-range-2", "1/s,2/s");
+            assertThat(driver.texts("#tune-answer"))
                     .contains("capacity 25, refill 1/s", "capacity 23, refill 1/s", "It misses the goals.");
 
-            desk.click("#recommended #apply-advice");
-            assertThat(limiter(desk).describe()).isEqualTo("capacity 25, refill 1/s");
-            assertThat(desk.texts("#tune-answer")).contains("It meets the goals.");
-            desk.menu("#menu-undo");
-            assertThat(desk.scenario()).isEqualTo(burstOf23());
+            driver.click("#recommended #apply-advice");
+            assertThat(limiter(driver).describe()).isEqualTo("capacity 25, refill 1/s");
+            assertThat(driver.texts("#tune-answer")).contains("It meets the goals.");
+            driver.menu("#menu-undo");
+            assertThat(driver.scenario()).isEqualTo(burstOf23());
 
-            desk.files.addAll(List.of(folder.resolve("grid.csv"), folder.resolve("map.svg")));
-            desk.click("#save-grid").click("#save-tuning-chart");
+            driver.files.addAll(List.of(folder.resolve("grid.csv"), folder.resolve("map.svg")));
+            driver.click("#save-grid").click("#save-tuning-chart");
             assertThat(Files.readAllLines(folder.resolve("grid.csv"))).hasSize(1 + 64 * 2);
             assertThat(Files.readString(folder.resolve("map.svg"))).contains("smallest capacity that rejects nothing");
         }
@@ -65,28 +65,28 @@ class TuneViewTest {
 
     @Test
     void aClickAppliesTheCellThatTheReadingNames() {
-        try (WindowDriver desk = open(burstOf23())) {
-            desk.click("#heat-map");
-            String reading = desk.find(".map-reading", Label.class).getText();
-            assertThat(desk.scenario()).isNotEqualTo(burstOf23());
-            assertThat(reading).startsWith(limiter(desk).describe() + "\n");
+        try (WindowDriver driver = open(burstOf23())) {
+            driver.click("#heat-map");
+            String reading = driver.find(".map-reading", Label.class).getText();
+            assertThat(driver.scenario()).isNotEqualTo(burstOf23());
+            assertThat(reading).startsWith(limiter(driver).describe() + "\n");
 
-            Spec<Algorithm> clicked = limiter(desk);
-            desk.robot.type(KeyCode.UP, KeyCode.ENTER);
-            desk.settle();
-            assertThat(limiter(desk).settings().get(TokenBucket.CAPACITY))
+            Spec<Algorithm> clicked = limiter(driver);
+            driver.robot.type(KeyCode.UP, KeyCode.ENTER);
+            driver.settle();
+            assertThat(limiter(driver).settings().get(TokenBucket.CAPACITY))
                     .isGreaterThan(clicked.settings().get(TokenBucket.CAPACITY));
         }
     }
 
     @Test
     void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
-        try (WindowDriver desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
+        try (WindowDriver driver = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
                 .onLog(FaultInputs.FOLDER.resolve("with-attack.log")))) {
-            assertThat(desk.texts("#without-heavy-clients"))
+            assertThat(driver.texts("#without-heavy-clients"))
                     .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
-            desk.click("#without-heavy-clients .link");
-            assertThat(limiter(desk).settings().text(TokenBucket.REFILL)).isEqualTo("0.1/s");
+            driver.click("#without-heavy-clients .link");
+            assertThat(limiter(driver).settings().text(TokenBucket.REFILL)).isEqualTo("0.1/s");
         }
     }
 
@@ -94,11 +94,11 @@ class TuneViewTest {
     void aGoalThatCanNoLongerBeMeasuredIsNotDropped() {
         String traffic =
                 "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
-        try (WindowDriver desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
-            desk.type("#goal-abuseAdmitted", "10%");
-            desk.act(() -> desk.session.document.edit(
+        try (WindowDriver driver = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
+            driver.type("#goal-abuseAdmitted", "10%");
+            driver.act(() -> driver.session.document.edit(
                     unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
-            assertThat(desk.texts(".root"))
+            assertThat(driver.texts(".root"))
                     .anyMatch(text -> text.contains("no source is marked"))
                     .doesNotContain("It meets the goals.");
         }
@@ -106,26 +106,26 @@ class TuneViewTest {
 
     @Test
     void saysWhatIsWrongAndWhatConflicts() {
-        try (WindowDriver desk = open(burstOf23())) {
-            desk.type("#tune-range-1", "50..2");
-            assertThat(desk.texts(".tune-query")).contains("The range 50..2 is reversed; write 2..50");
-            desk.type("#goal-backendRate", "10/s");
-            assertThat(desk.texts("#tune-answer"))
+        try (WindowDriver driver = open(burstOf23())) {
+            driver.type("#tune-range-1", "50..2");
+            assertThat(driver.texts(".tune-query")).contains("The range 50..2 is reversed; write 2..50");
+            driver.type("#goal-backendRate", "10/s");
+            assertThat(driver.texts("#tune-answer"))
                     .anyMatch(text -> text.startsWith("No setting in the range has both"));
         }
     }
 
     @Test
     void comparesAlgorithmsAndProposesALimitForTheBackend() {
-        try (WindowDriver desk = open(Lab.scenario(
+        try (WindowDriver driver = open(Lab.scenario(
                 "'duration': '9s', 'backend': {'workers': 4, 'time': '10ms'}",
                 "{'pattern': {'type': 'poisson', 'rate': '2/s'}}",
                 Lab.policy(Lab.bucket(5, "1/s"))))) {
-            desk.click("#tune-algorithms");
-            assertThat(desk.texts("#tune-answer"))
+            driver.click("#tune-algorithms");
+            assertThat(driver.texts("#tune-answer"))
                     .contains("TOKEN BUCKET", "FIXED WINDOW", "SLIDING LOG", "SLIDING COUNTER");
-            desk.click("#tune-backend").click("#backend-limit #apply-advice");
-            assertThat(desk.scenario().policies()).extracting(Policy::name).endsWith("Backend limit");
+            driver.click("#tune-backend").click("#backend-limit #apply-advice");
+            assertThat(driver.scenario().policies()).extracting(Policy::name).endsWith("Backend limit");
         }
     }
 }

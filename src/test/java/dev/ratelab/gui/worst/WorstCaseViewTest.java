@@ -26,21 +26,21 @@ class WorstCaseViewTest {
 
     @Test
     void oneClickLoadsTheWitnessAndUndoBringsTheTrafficBack() {
-        try (WindowDriver desk = WindowDriver.open(
+        try (WindowDriver driver = WindowDriver.open(
                 Lab.scenario(
                         "'duration': '1m'",
                         "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
                         Lab.policy(Lab.bucket(100, "100/m"))),
                 1280,
                 720)) {
-            Scenario before = desk.scenario();
-            desk.show(ViewTab.WORST_CASE).click("#load-witness");
-            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(199);
-            desk.menu("#menu-undo");
-            assertThat(desk.scenario()).isEqualTo(before);
+            Scenario before = driver.scenario();
+            driver.show(ViewTab.WORST_CASE).click("#load-witness");
+            assertThat(driver.lanes().get(0).summary().peak()).isEqualTo(199);
+            driver.menu("#menu-undo");
+            assertThat(driver.scenario()).isEqualTo(before);
 
-            desk.show(ViewTab.WORST_CASE).click("#load-twice");
-            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(200);
+            driver.show(ViewTab.WORST_CASE).click("#load-twice");
+            assertThat(driver.lanes().get(0).summary().peak()).isEqualTo(200);
         }
     }
 
@@ -48,14 +48,14 @@ class WorstCaseViewTest {
     void aWitnessThatIsNoFewBurstsIsSavedAsALog() {
         String policy = "{'cluster': {'nodes': 5, 'balance': 'random'}, 'rules': [{'limiter': "
                 + Lab.window("fixed-window", 10, "1m") + "}]}";
-        try (WindowDriver desk = WindowDriver.open(
+        try (WindowDriver driver = WindowDriver.open(
                 Lab.scenario("'duration': '1m'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", policy),
                 1280,
                 720)) {
-            desk.files.add(folder.resolve("witness.csv"));
-            desk.show(ViewTab.WORST_CASE).click("#load-witness");
-            assertThat(ScenarioFile.logsOf(desk.scenario())).containsExactly(folder.resolve("witness.csv"));
-            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(5 * 2 * 10);
+            driver.files.add(folder.resolve("witness.csv"));
+            driver.show(ViewTab.WORST_CASE).click("#load-witness");
+            assertThat(ScenarioFile.logsOf(driver.scenario())).containsExactly(folder.resolve("witness.csv"));
+            assertThat(driver.lanes().get(0).summary().peak()).isEqualTo(5 * 2 * 10);
         }
     }
 
