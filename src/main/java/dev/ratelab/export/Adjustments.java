@@ -10,6 +10,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -49,10 +50,8 @@ public final class Adjustments {
         for (Rule rule : rules) {
             Settings loose =
                     withEachMatch(rule, match -> match.has(Match.PATH) ? match.with(Match.LOOSE_PATH, true) : match);
-            changed.add(new Rule(
-                    rule.keyedBy(Rule.Key.PATH)
-                            ? loose.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true))
-                            : loose));
+            Settings looseMatch = rule.match().with(Match.LOOSE_PATH, true);
+            changed.add(new Rule(rule.keyedBy(Rule.Key.PATH) ? loose.with(Rule.MATCH, looseMatch) : loose));
         }
         if (!changed.equals(rules)) {
             context.differs(Difference.When.RARELY, "export.difference.loosePaths");
@@ -80,9 +79,8 @@ public final class Adjustments {
     }
 
     private static Settings matchingAddress(Settings match) {
-        return match.find(Match.CLIENT)
-                .map(client -> match.without(Match.CLIENT).with(Match.IP, List.of(AddressRange.parse(client.text()))))
-                .orElse(match);
+        Optional<AddressRange> address = match.find(Match.CLIENT).map(client -> AddressRange.parse(client.text()));
+        return address.isEmpty() ? match : match.without(Match.CLIENT).with(Match.IP, List.of(address.get()));
     }
 
     /** Edits the rule's match and each of its exceptions. */

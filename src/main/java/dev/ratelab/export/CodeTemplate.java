@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,9 +72,8 @@ public final class CodeTemplate {
         // A helper function can call another, so the template is rendered again until no new call appears.
         while (true) {
             String text = template.execute(all);
-            if (!called.addAll(asked.stream()
-                    .filter(function -> text.contains(function + "("))
-                    .toList())) {
+            Stream<String> calledNow = asked.stream().filter(function -> text.contains(function + "("));
+            if (!called.addAll(calledNow.toList())) {
                 return TRAILING_SPACES.matcher(text).replaceAll("\n");
             }
         }

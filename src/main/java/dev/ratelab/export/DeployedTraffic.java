@@ -42,12 +42,12 @@ final class DeployedTraffic {
     Optional<Message> whatIsMissing(Traffic traffic) {
         List<Message> missing = new ArrayList<>();
         traffic.logs()
-                .forEach((source, log) ->
-                        whatIsMissing(source, log.rows().callers()).ifPresent(missing::add));
+                .forEach((source, log) -> whatIsMissing(source, log.rows()).ifPresent(missing::add));
         return missing.stream().findFirst();
     }
 
-    private Optional<Message> whatIsMissing(Source source, List<LogRows.Caller> callers) {
+    private Optional<Message> whatIsMissing(Source source, LogRows rows) {
+        List<LogRows.Caller> callers = rows.callers();
         LogKey key = LogKey.of(source.settings());
         boolean readsClient = ExportIdentity.readsClient(export.policy());
         if (readsClient && identity.clientHeader().isPresent()) {
@@ -75,10 +75,9 @@ final class DeployedTraffic {
     private Optional<Message> whyAddressIsUnknown(LogRows.Caller caller, LogKey key, String log) {
         LogRows.Hops hops = caller.hops();
         if (hops != null) {
-            return Optional.of(hops.column())
-                    .filter(OTHER_ADDRESS_HEADER.asPredicate())
-                    .map(column ->
-                            Message.of("export.measurement.otherAddressHeader", ForwardedFor.HEADER, log, column));
+            Message other =
+                    Message.of("export.measurement.otherAddressHeader", ForwardedFor.HEADER, log, hops.column());
+            return OTHER_ADDRESS_HEADER.matcher(hops.column()).find() ? Optional.of(other) : Optional.empty();
         }
         return Address.parse(caller.address())
                 .filter(peer -> key.kind() != LogKey.Kind.FORWARDED
@@ -106,9 +105,9 @@ final class DeployedTraffic {
     }
 
     private Source withDefaultTier(Source source) {
-        return source.settings().has(Source.TIER) || identity.defaultTier().isEmpty()
-                ? source
-                : new Source(source.settings().with(Source.TIER, identity.defaultTier()));
+        boolean needsTier =
+                !source.settings().has(Source.TIER) && !identity.defaultTier().isEmpty();
+        return needsTier ? new Source(source.settings().with(Source.TIER, identity.defaultTier())) : source;
     }
 
     private String address(LogRows.Caller caller) {

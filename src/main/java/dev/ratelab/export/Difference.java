@@ -1,7 +1,6 @@
 package dev.ratelab.export;
 
 import dev.ratelab.text.Message;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -32,11 +31,5 @@ public record Difference(Message cause, When when) {
             case WITHOUT_CLIENT_HEADER -> Optional.of(Message.of("export.difference.withoutClientHeader", cause));
             case WITH_CLIENTS_UNLIKE_ADDRESSES, WITHOUT_TIER, RARELY -> Optional.empty();
         };
-    }
-
-    /** The same difference, with a sentence that names these rules, if there are any. */
-    Difference unlike(List<Message> rules) {
-        Message named = Message.of("export.difference.unlike", cause, Message.allOf(rules));
-        return rules.isEmpty() ? this : new Difference(named, when);
     }
 }

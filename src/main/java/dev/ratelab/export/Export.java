@@ -3,6 +3,7 @@ package dev.ratelab.export;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.Comparator;
@@ -30,13 +31,27 @@ public record Export(
         List<Message> notes) {
     private static final int COMMENT_WIDTH = 86;
 
+    /** RateLab's own policy file. It loses nothing, not even a rule's changes. */
+    public static final Target POLICY_FILE = new Target() {
+        @Override
+        public About about() {
+            return new About("json", "RateLab JSON", "policy.json", "", Feature.RECORDED);
+        }
+
+        @Override
+        public String write(ExportContext context) {
+            context.model(context.policy());
+            return ScenarioFile.writePolicy(context.policy());
+        }
+    };
+
     /**
      * Exports a policy whose {@code identify} has passed {@link ExportIdentity#check}.
      *
      * @param startEpochNanos the scenario's time zero, which only refills that follow the clock depend on
      */
     public static Export of(Target target, Policy given, long startEpochNanos) {
-        if (target instanceof PolicyFileTarget) {
+        if (target.equals(POLICY_FILE)) {
             return new ExportContext(target, given, startEpochNanos).export(given, UnaryOperator.identity());
         }
         Policy policy = given.last();
@@ -68,19 +83,18 @@ public record Export(
     }
 
     private String heading() {
-        Message title = Message.of(
-                "export.note.title", Words.quote(policy.name()), target.about().title());
+        Target.About about = target.about();
+        Message title = Message.of("export.note.title", Words.quote(policy.name()), about.title());
         List<String> lines = Stream.concat(Stream.of(title), remarks().stream())
-                .map(remark -> Escape.comment(remark.english()))
-                .flatMap(text ->
-                        WordUtils.wrap(text, COMMENT_WIDTH, "\n  ", false).lines())
+                .map(remark -> WordUtils.wrap(Escape.comment(remark.english()), COMMENT_WIDTH, "\n  ", false))
+                .flatMap(String::lines)
                 .toList();
-        TemplateValues values = new TemplateValues().put("mark", target.about().commentMark());
-        return CodeTemplate.of(Export.class, "heading").render(values.put("lines", lines));
+        return CodeTemplate.of(Export.class, "heading")
+                .render(new TemplateValues().put("mark", about.commentMark()).put("lines", lines));
     }
 
     public boolean isPolicyFile() {
-        return target instanceof PolicyFileTarget;
+        return target.equals(POLICY_FILE);
     }
 
     /** Whether the target has the policy's own rule. Rounding, costs and the grouping of IPv6 may still differ. */

@@ -63,7 +63,10 @@ public final class ExportContext {
         Policy model = new Policy(Policy.SECTION.checked(
                 new Policy(modelSettings).withRules(modelRules).settings()));
         List<Difference> found = new ArrayList<>();
-        differences.forEach((difference, rules) -> found.add(difference.unlike(rules)));
+        differences.forEach((difference, rules) -> {
+            Message named = Message.of("export.difference.unlike", difference.cause(), Message.allOf(rules));
+            found.add(rules.isEmpty() ? difference : new Difference(named, difference.when()));
+        });
         return new Export(target, original, startEpochNanos, body, asDeployed.apply(model), found, List.copyOf(notes));
     }
 
@@ -143,12 +146,12 @@ public final class ExportContext {
     private void modelPolicyFields(Policy.Charge charge, List<Rule> rules) {
         boolean inOrder = charge == Policy.Charge.IN_ORDER;
         List<Settings> matches = rules.stream().map(Rule::match).toList();
-        boolean layered = IntStream.range(0, matches.size())
-                .anyMatch(i ->
-                        !matches.stream().limit(i).allMatch(other -> MatchOverlap.disjoint(other, matches.get(i))));
+        boolean overlap = IntStream.range(0, matches.size())
+                .anyMatch(i -> matches.subList(0, i).stream()
+                        .anyMatch(other -> !MatchOverlap.disjoint(other, matches.get(i))));
         modelSettings =
-                inOrder && layered ? modelSettings.with(Policy.CHARGE, charge) : modelSettings.without(Policy.CHARGE);
-        if (layered && policy.settings().get(Policy.CHARGE) != charge) {
+                inOrder && overlap ? modelSettings.with(Policy.CHARGE, charge) : modelSettings.without(Policy.CHARGE);
+        if (overlap && policy.settings().get(Policy.CHARGE) != charge) {
             differs(inOrder ? "export.difference.chargesInOrder" : "export.difference.chargesTogether", product());
         }
         if (!policy.settings().get(Policy.ENABLED)) {
@@ -194,8 +197,7 @@ public final class ExportContext {
     public void model(Policy model) {
         modelRules.addAll(model.rules());
         Settings given = model.settings();
-        Settings base = modelSettings.without(Policy.ALLOW).with(Policy.CHARGE, given.get(Policy.CHARGE));
-        modelSettings = given.has(Policy.ALLOW) ? base.with(Policy.ALLOW, given.get(Policy.ALLOW)) : base;
+        modelSettings = modelSettings.withValueFrom(given, Policy.ALLOW).with(Policy.CHARGE, given.get(Policy.CHARGE));
     }
 
     private static Rule countingRequests(Rule rule, Spec<Algorithm> limiter) {

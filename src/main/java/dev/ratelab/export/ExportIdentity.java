@@ -1,5 +1,6 @@
 package dev.ratelab.export;
 
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
@@ -81,8 +82,8 @@ public final class ExportIdentity {
         InputException.check(
                 identity.clientHeader().isPresent() || !hasNames, "export.refusal.needsClientHeader", name);
         Stream.concat(clients.stream(), allowedNames(policy).stream())
-                .forEach(client -> InputException.check(
-                        !Pseudonyms.isPseudonym(client), "export.refusal.pseudonym", name, client));
+                .forEach(each ->
+                        InputException.check(!Pseudonyms.isPseudonym(each), "export.refusal.pseudonym", name, each));
     }
 
     /** Tells the user how the config knows a caller, and where that differs from the simulation. */
@@ -92,14 +93,13 @@ public final class ExportIdentity {
             context.note(identity.description());
         }
         if (identity.clientHeader().isEmpty() && readsClient(policy)) {
-            context.differs(Difference.When.WITH_CLIENTS_UNLIKE_ADDRESSES, "export.difference.clientsByAddress");
+            context.differs(When.WITH_CLIENTS_UNLIKE_ADDRESSES, "export.difference.clientsByAddress");
         }
         if (identity.clientHeader().isEmpty() && !allowedNames(policy).isEmpty()) {
             context.differs("export.difference.allowedNamesUnknown");
         }
         if (!identity.defaultTier().isEmpty()) {
-            context.differs(
-                    Difference.When.WITHOUT_TIER, "export.difference.defaultTier", Words.quote(identity.defaultTier()));
+            context.differs(When.WITHOUT_TIER, "export.difference.defaultTier", Words.quote(identity.defaultTier()));
         }
     }
 

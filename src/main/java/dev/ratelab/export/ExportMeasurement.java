@@ -94,9 +94,7 @@ public record ExportMeasurement(boolean same, Message description) {
             case WITH_CLIENTS_UNLIKE_ADDRESSES -> !hasOneAddressPerClient(traffic);
             case WITHOUT_CLIENT_HEADER ->
                 !traffic.logs().isEmpty()
-                        && callers.map(traffic::client)
-                                .mapToObj(traffic::clientKey)
-                                .anyMatch(Address::looksLikeAddress);
+                        && callers.map(traffic::client).anyMatch(id -> Address.looksLikeAddress(traffic.clientKey(id)));
             case WITHOUT_TIER -> traffic.tiers().contains("");
             case RARELY -> false;
         };

@@ -26,10 +26,7 @@ public record NearestWindow(long limit, long lengthNanos) {
         return rounded;
     }
 
-    /**
-     * The nearest window, for a product that opens a window at a key's first request and counts rejected requests too.
-     * Any difference is reported.
-     */
+    /** For a product that opens a window at a key's first request and counts rejections. Reports any difference. */
     public static NearestWindow inPlaceOf(Rule rule, boolean canBlock, ExportContext context) {
         if (!(rule.shape() instanceof Shape.Window window)
                 || window.fit() != Shape.Fit.EXACT

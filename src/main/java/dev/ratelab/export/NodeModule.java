@@ -11,11 +11,13 @@ import java.util.List;
  * What the exports for Express share. A target's template includes node-helpers.mustache. If the package has its own
  * function for address keys, a node-network.mustache in the target's folder names it.
  */
-public final class NodeModule {
-    private NodeModule() {}
+public final class NodeModule extends ExportedProgram {
+    public NodeModule(ExportContext context) {
+        super(context, "node-expressions");
+    }
 
     /** The rules to write, with paths that match in the way that Express routes them. */
-    public static List<Rule> rules(ExportContext context) {
+    public List<Rule> rules() {
         List<Rule> rules = context.rules(Policy.Charge.IN_ORDER);
         context.note("export.note.mountOnApp");
         return Adjustments.withLoosePaths(rules, context);

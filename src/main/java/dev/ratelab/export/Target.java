@@ -2,9 +2,7 @@ package dev.ratelab.export;
 
 import java.util.List;
 
-/**
- * A product that a policy can be exported to. The product's class implements this, and its templates are in the resource folder of its package.
- */
+/** A product that a policy can be exported to. Its templates are in the resource folder of its package. */
 public interface Target {
     /** What may be true of a target besides that it limits a rate. */
     enum Feature {

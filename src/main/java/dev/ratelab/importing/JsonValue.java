@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A JSON value that knows its line, and which of its fields have been asked for. Names ignore case, as in .NET. */
 public final class JsonValue {
@@ -103,7 +102,7 @@ public final class JsonValue {
 
     /** Adds a note for each field that was never asked for. The harmless fields change no decision, and get none. */
     public void noteUnreadFields(String... harmless) {
-        Stream.of(harmless).forEach(this::find);
+        List.of(harmless).forEach(this::find);
         children.stream().filter(child -> !child.asked).forEach(child -> child.line.leaveOut(Words.quote(child.name)));
     }
 }

@@ -36,8 +36,8 @@ public final class MatchOverlap {
     /** Whether no request fits both. */
     public static boolean disjoint(Settings one, Settings other) {
         boolean loose = one.get(LOOSE_PATH) || other.get(LOOSE_PATH);
-        Stream<Param<Glob>> shared = PATTERNS.stream().filter(one::has).filter(other::has);
-        return shared.anyMatch(field -> disjoint(pattern(one, field, loose), pattern(other, field, loose)))
+        Predicate<Param<Glob>> differs = field -> disjoint(pattern(one, field, loose), pattern(other, field, loose));
+        return PATTERNS.stream().filter(one::has).filter(other::has).anyMatch(differs)
                 || (one.has(IP)
                         && other.has(IP)
                         && commonRanges(one, other).findAny().isEmpty());
@@ -101,11 +101,10 @@ public final class MatchOverlap {
         if (disjoint(one, other)) {
             return Optional.of(new Intersection(List.of(), true));
         }
-        Settings addressed = one.has(IP) ? one : one.withValueFrom(other, IP);
-        List<Settings> matches = List.of(
-                one.has(IP) && other.has(IP)
-                        ? one.with(IP, commonRanges(one, other).toList())
-                        : addressed);
+        Settings first = one.has(IP) ? one : one.withValueFrom(other, IP);
+        boolean twoLists = one.has(IP) && other.has(IP);
+        List<Settings> matches =
+                List.of(twoLists ? one.with(IP, commonRanges(one, other).toList()) : first);
         boolean exact = true;
         for (Param<Glob> field : PATTERNS) {
             if (matches.isEmpty() || covers(other, one, field)) {
@@ -125,9 +124,8 @@ public final class MatchOverlap {
 
     private static Settings copy(Param<Glob> field, Settings from, Settings into) {
         Settings next = into.with(field, from.get(field));
-        return !field.equals(PATH)
-                ? next
-                : from.get(LOOSE_PATH) ? next.with(LOOSE_PATH, true) : next.without(LOOSE_PATH);
+        Settings withCase = from.get(LOOSE_PATH) ? next.with(LOOSE_PATH, true) : next.without(LOOSE_PATH);
+        return field.equals(PATH) ? withCase : next;
     }
 
     /** The intersection for one field, where the second pattern does not cover the first. */

@@ -3,7 +3,6 @@ package dev.ratelab.product;
 import dev.ratelab.export.Export;
 import dev.ratelab.export.ExportIdentity;
 import dev.ratelab.export.LoadTestTarget;
-import dev.ratelab.export.PolicyFileTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Every export target in the order that menus list them, and the questions that need all of them. */
 public final class Exports {
-    public static final Target JSON = new PolicyFileTarget();
+    public static final Target JSON = Export.POLICY_FILE;
 
     /** What a policy can be exported to. */
     public static final List<Target> ALL =
@@ -42,20 +41,19 @@ public final class Exports {
     }
 
     public static Target find(String id) {
-        return ALL.stream()
-                .filter(target -> target.about().id().equalsIgnoreCase(id.strip()))
-                .findFirst()
-                .orElseThrow(() -> Words.unknown(Message.of("product.exports.target"), id, idsWithLoadTests()));
+        Stream<Target> found = ALL.stream().filter(target -> target.about().id().equalsIgnoreCase(id.strip()));
+        Message noun = Message.of("product.exports.target");
+        return found.findFirst().orElseThrow(() -> Words.unknown(noun, id, idsWithLoadTests()));
     }
 
     public static Optional<LoadTestTarget> findLoadTest(String id) {
-        return LOAD_TESTS.stream()
-                .filter(tool -> tool.id().equalsIgnoreCase(id.strip()))
-                .findFirst();
+        Stream<LoadTestTarget> found =
+                LOAD_TESTS.stream().filter(tool -> tool.id().equalsIgnoreCase(id.strip()));
+        return found.findFirst();
     }
 
     /**
-     * Exports one of a scenario's policies. Unless the policy says otherwise, it tells callers apart as the scenario does.
+     * Exports one of a scenario's policies. By default, it tells callers apart as the scenario does.
      *
      * @param traffic the scenario's, if it has been read
      */

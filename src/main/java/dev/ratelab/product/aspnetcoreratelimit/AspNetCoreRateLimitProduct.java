@@ -35,6 +35,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -89,9 +90,9 @@ public final class AspNetCoreRateLimitProduct implements Product, Target {
 
     /** The kind is "Ip" or "Client", which begins the names of the section and of its fields. */
     private static void addSection(ObjectNode root, String kind, List<Rule> rules, ExportContext context) {
+        Predicate<Rule> keyedByEndpoint = rule -> rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD);
         boolean perEndpoint = rules.stream()
-                .anyMatch(rule ->
-                        !endpoint(rule).equals("*") || rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD));
+                .anyMatch(keyedByEndpoint.or(rule -> !endpoint(rule).equals("*")));
         Optional<String> clientHeader = context.identity().clientHeader().map(HeaderName::name);
         ObjectNode section = root.putObject(kind + "RateLimiting")
                 .put("EnableEndpointRateLimiting", perEndpoint)
@@ -108,6 +109,11 @@ public final class AspNetCoreRateLimitProduct implements Product, Target {
                 .forEach(name -> section.withArrayProperty("ClientWhitelist").add(name));
         ArrayNode generalRules = section.putArray("GeneralRules");
         Map<String, ArrayNode> rulesOfOwner = new HashMap<>();
+        Function<String, ArrayNode> addOwner = owner -> root.withObjectProperty(kind + "RateLimitPolicies")
+                .withArrayProperty(kind + "Rules")
+                .addObject()
+                .put(kind.equals("Ip") ? "Ip" : "ClientId", owner)
+                .putArray("Rules");
         Set<String> periods = new HashSet<>();
         for (Rule rule : rules) {
             ObjectNode written = rule(rule, periods, context);
@@ -120,18 +126,9 @@ public final class AspNetCoreRateLimitProduct implements Product, Target {
             } else {
                 context.note("product.aspnetcoreratelimit.export.seedPolicies", kind);
             }
-            owners.forEach(owner -> rulesOfOwner
-                    .computeIfAbsent(owner, unused -> addOwner(root, kind, owner))
-                    .add(written));
+            owners.forEach(
+                    owner -> rulesOfOwner.computeIfAbsent(owner, addOwner).add(written));
         }
-    }
-
-    private static ArrayNode addOwner(ObjectNode root, String kind, String owner) {
-        return root.withObjectProperty(kind + "RateLimitPolicies")
-                .withArrayProperty(kind + "Rules")
-                .addObject()
-                .put(kind.equals("Ip") ? "Ip" : "ClientId", owner)
-                .putArray("Rules");
     }
 
     private static ObjectNode rule(Rule rule, Set<String> takenPeriods, ExportContext context) {

@@ -23,6 +23,7 @@ import inet.ipaddr.IPAddressString;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,17 +39,6 @@ import java.util.stream.Stream;
 /** Turns the IpRateLimiting or the ClientRateLimiting section into rules that count as the library does. */
 final class RateLimitSection {
 
-    /** The settings that change no decision, or that are read elsewhere. */
-    private static final String[] HARMLESS = {
-        "RealIpHeader",
-        "ClientIdHeader",
-        "HttpStatusCode",
-        "QuotaExceededMessage",
-        "QuotaExceededResponse",
-        "DisableRateLimitHeaders",
-        "RateLimitCounterPrefix"
-    };
-
     private static final Pattern ENDPOINT = Pattern.compile("(?:([a-z*]+):|(?=\\*))(/|[/*](?:.*[^/])?)");
 
     private final JsonValue root;
@@ -56,6 +46,7 @@ final class RateLimitSection {
     private final JsonValue section;
     private final boolean perEndpoint;
     private final boolean regex;
+    private final List<Entry> entries = new ArrayList<>();
 
     /** A rule as the config writes it. It is personal if it is only for certain addresses or for one client. */
     private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
@@ -83,9 +74,9 @@ final class RateLimitSection {
         Settings settings =
                 Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
         Policy policy = new Policy(common.isEmpty() ? settings : settings.with(Policy.ALLOW, List.copyOf(common)));
-        if (sections.stream()
-                        .anyMatch(each -> !each.section.all("ClientWhitelist").isEmpty())
-                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT))) {
+        Stream<JsonValue> allowedNames =
+                sections.stream().flatMap(each -> each.section.all("ClientWhitelist").stream());
+        if (allowedNames.findAny().isPresent() || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT))) {
             // The library takes the header's name from the client section, even for the other section's whitelist.
             HeaderName header = root.find("ClientRateLimiting")
                     .flatMap(client -> client.find("ClientIdHeader", name -> HeaderName.parse("header:" + name)))
@@ -98,8 +89,7 @@ final class RateLimitSection {
     private List<AllowlistEntry> whitelist() {
         List<AllowlistEntry> entries = new ArrayList<>();
         for (JsonValue entry : section.all("IpWhitelist")) {
-            entry.as(RateLimitSection::ranges)
-                    .forEach(ip -> entries.add(new AllowlistEntry(ip.toString(), Optional.of(ip))));
+            entry.as(RateLimitSection::ranges).forEach(range -> entries.add(AllowlistEntry.parse(range.toString())));
         }
         section.all("ClientWhitelist").forEach(name -> entries.add(new AllowlistEntry(name.text(), Optional.empty())));
         return entries;
@@ -118,7 +108,7 @@ final class RateLimitSection {
         if (first == null || !(ends.length == 1 ? first.isPrefixed() : span)) {
             throw InputException.of("product.aspnetcoreratelimit.import.notRange", Words.quote(text));
         }
-        return Stream.of(ends.length == 1 ? new IPAddress[] {first.toPrefixBlock()} : first.spanWithPrefixBlocks(last))
+        return Stream.of(span ? first.spanWithPrefixBlocks(last) : new IPAddress[] {first.toPrefixBlock()})
                 .map(block -> AddressRange.parse(block.toCanonicalString()))
                 .toList();
     }
@@ -126,36 +116,38 @@ final class RateLimitSection {
     /** Whitelist entries that the policy's allowlist does not already hold become exceptions of each rule. */
     private List<Rule> rules(Set<AllowlistEntry> alreadyAllowed) {
         List<Settings> exempt = new ArrayList<>();
-        whitelist().stream()
-                .filter(entry -> !alreadyAllowed.contains(entry))
-                .forEach(entry -> exempt.add(entry.range()
-                        .map(range -> atAddresses(List.of(range)))
-                        .orElseGet(() -> ofClient(entry.text()))));
+        for (AllowlistEntry entry : whitelist()) {
+            if (!alreadyAllowed.contains(entry)) {
+                exempt.add(entry.range().map(ip -> atAddresses(List.of(ip))).orElseGet(() -> ofClient(entry.text())));
+            }
+        }
         section.all("EndpointWhitelist").forEach(endpoint -> exempt.addAll(matches(endpoint)));
-        List<Entry> entries = entries();
+        section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE));
+        root.find(kind + "RateLimitPolicies").ifPresent(this::addPersonalRules);
         // Among matching rules whose periods are spelled alike, a personal one wins, and then the lowest limit.
         entries.sort(Comparator.comparing((Entry entry) -> !entry.personal).thenComparingLong(Entry::limit));
         List<Map.Entry<Long, Rule>> rules = new ArrayList<>();
-        for (int i = 0; i < entries.size(); i++) {
-            Entry entry = entries.get(i);
-            Set<Settings> except = new LinkedHashSet<>(exempt);
-            entries.stream()
-                    .limit(i)
-                    .filter(other -> other.period.equals(entry.period))
-                    .forEach(other -> except.add(other.match));
+        Map<String, Set<Settings>> takenByPeriod = new HashMap<>();
+        for (Entry entry : entries) {
+            Set<Settings> taken = takenByPeriod.computeIfAbsent(entry.period, unused -> new LinkedHashSet<>(exempt));
+            List<Settings> except = new ArrayList<>(taken);
+            taken.add(entry.match);
             except.removeIf(other -> MatchOverlap.disjoint(other, entry.match));
             if (except.stream().anyMatch(other -> MatchOverlap.covers(other, entry.match))) {
                 entry.node.line().note("product.aspnetcoreratelimit.import.ruleHidden");
             } else {
-                rules.add(Map.entry(entry.nanos, rule(entry, List.copyOf(except))));
+                rules.add(Map.entry(entry.nanos, rule(entry, except)));
             }
         }
         rules.sort(Map.Entry.comparingByKey());
         if (section.flag("StackBlockedRequests", false)) {
             Collections.reverse(rules);
         }
-        section.find(kind + "PolicyPrefix");
-        section.noteUnreadFields(HARMLESS);
+        // These change no decision, or are read elsewhere.
+        Stream.of("RealIpHeader", "ClientIdHeader", "RateLimitCounterPrefix", kind + "PolicyPrefix")
+                .forEach(section::find);
+        section.noteUnreadFields(
+                "HttpStatusCode", "QuotaExceededMessage", "QuotaExceededResponse", "DisableRateLimitHeaders");
         return rules.stream().map(Map.Entry::getValue).toList();
     }
 
@@ -167,28 +159,22 @@ final class RateLimitSection {
         return Settings.NONE.with(Match.CLIENT, new Glob(name));
     }
 
-    private List<Entry> entries() {
-        List<Entry> entries = new ArrayList<>();
-        section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE, entries));
-        root.find(kind + "RateLimitPolicies").ifPresent(policies -> {
-            Set<Settings> owners = new HashSet<>();
-            for (JsonValue owner : policies.all(kind + "Rules")) {
-                boolean byAddress = kind.equals("Ip");
-                JsonValue id = owner.require(byAddress ? "Ip" : "ClientId");
-                Settings who = byAddress ? atAddresses(id.as(RateLimitSection::ranges)) : ofClient(id.text());
-                // An address may be listed twice, once as IPv4 and once as IPv6.
-                if (byAddress && !owners.add(who) && id.text().startsWith("::ffff:")) {
-                    continue;
-                }
-                owner.all("Rules").forEach(rule -> add(rule, who, entries));
+    private void addPersonalRules(JsonValue policies) {
+        boolean byAddress = kind.equals("Ip");
+        Set<Settings> owners = new HashSet<>();
+        for (JsonValue owner : policies.all(kind + "Rules")) {
+            JsonValue id = owner.require(byAddress ? "Ip" : "ClientId");
+            Settings who = byAddress ? atAddresses(id.as(RateLimitSection::ranges)) : ofClient(id.text());
+            // An address may be listed twice, once as IPv4 and once as IPv6.
+            if (owners.add(who) || !byAddress || !id.text().startsWith("::ffff:")) {
+                owner.all("Rules").forEach(rule -> add(rule, who));
                 owner.noteUnreadFields();
             }
-            policies.noteUnreadFields();
-        });
-        return entries;
+        }
+        policies.noteUnreadFields();
     }
 
-    private void add(JsonValue rule, Settings who, List<Entry> entries) {
+    private void add(JsonValue rule, Settings who) {
         JsonValue endpoint = rule.require("Endpoint");
         JsonValue period = rule.require("Period");
         long nanos = period.as(text -> {

@@ -1,4 +1,2 @@
-/**
- * Bucket4j: an export to Java. Its limiter is the textbook token bucket, which menus also list under this name.
- */
+/** Bucket4j: an export to Java, and a name in menus for its limiter, which is the textbook token bucket. */
 package dev.ratelab.product.bucket4j;

@@ -1,4 +1,2 @@
-/**
- * Envoy's local rate limit filter: an export to its configuration.
- */
+/** Envoy's local rate limit filter: an export to its configuration. */
 package dev.ratelab.product.envoy;

@@ -1,7 +1,6 @@
 package dev.ratelab.product.express;
 
 import dev.ratelab.export.ExportContext;
-import dev.ratelab.export.ExportedProgram;
 import dev.ratelab.export.NearestWindow;
 import dev.ratelab.export.NodeModule;
 import dev.ratelab.export.Target;
@@ -27,8 +26,8 @@ public final class ExpressProduct implements Product, Target {
 
     @Override
     public String write(ExportContext context) {
-        ExportedProgram program = new ExportedProgram(context, "node-expressions");
-        for (Rule rule : NodeModule.rules(context)) {
+        NodeModule program = new NodeModule(context);
+        for (Rule rule : program.rules()) {
             NearestWindow window = NearestWindow.inPlaceOf(rule, false, context);
             NodeModule.checkTimer(rule, window.lengthNanos());
             context.modelWithoutCost(rule, window.spec());

@@ -1,4 +1,2 @@
-/**
- * express-rate-limit: an export to JavaScript. Its limiter is a fixed window that starts at a key's first request.
- */
+/** express-rate-limit: an export to JavaScript. Its limiter is a window that opens at a key's first request. */
 package dev.ratelab.product.express;

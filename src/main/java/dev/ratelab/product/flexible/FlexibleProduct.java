@@ -4,14 +4,12 @@ import static dev.ratelab.limiter.window.FixedWindow.BLOCK;
 
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
-import dev.ratelab.export.ExportedProgram;
 import dev.ratelab.export.NearestWindow;
 import dev.ratelab.export.NodeModule;
 import dev.ratelab.export.Target;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.product.Product;
@@ -31,14 +29,12 @@ public final class FlexibleProduct implements Product, Target {
 
     @Override
     public String write(ExportContext context) {
-        ExportedProgram program = new ExportedProgram(context, "node-expressions");
-        for (Rule rule : NodeModule.rules(context)) {
+        NodeModule program = new NodeModule(context);
+        for (Rule rule : program.rules()) {
             NearestWindow window = NearestWindow.inPlaceOf(rule, true, context);
             long blockNanos = NearestWindow.roundUp(NearestWindow.blockNanos(rule), Durations.MILLISECOND, context);
-            Spec<Algorithm> limiter = window.spec();
-            context.model(
-                    rule,
-                    blockNanos == 0 ? limiter : limiter.with(limiter.settings().with(BLOCK, blockNanos)));
+            Settings settings = window.spec().settings();
+            context.model(rule, window.spec().with(blockNanos == 0 ? settings : settings.with(BLOCK, blockNanos)));
             NodeModule.checkTimer(rule, Math.max(window.lengthNanos(), blockNanos));
             program.add(rule)
                     .put("limit", window.limit())

@@ -1,4 +1,2 @@
-/**
- * rate-limiter-flexible: an export to JavaScript. Its limiter is a fixed window that starts at a key's first request.
- */
+/** rate-limiter-flexible: an export to JavaScript. Its limiter is a window that opens at a key's first request. */
 package dev.ratelab.product.flexible;

@@ -15,6 +15,7 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.product.Product;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Writes a class with one of Guava's {@code RateLimiter}s for each rule and key. */
 public final class GuavaProduct implements Product, Target {
@@ -46,9 +47,7 @@ public final class GuavaProduct implements Product, Target {
         double perSecond = rate.count().doubleValue() * Durations.SECOND / rate.periodNanos();
         context.replacesAlgorithm(rule, "product.guava.export.noBurstSetting");
         Message place = Message.of("product.guava.export.asPermitsPerSecond", ExportContext.label(rule));
-        return InputException.within(
-                place,
-                () -> new Spec<>(
-                        new Guava(), Settings.NONE.withText(Guava.PERMITS_PER_SECOND, Double.toString(perSecond))));
+        Supplier<Settings> read = () -> Settings.NONE.withText(Guava.PERMITS_PER_SECOND, Double.toString(perSecond));
+        return new Spec<>(new Guava(), InputException.within(place, read));
     }
 }

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLInputFactory;
-import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 
@@ -40,8 +39,8 @@ record JMeterElement(
         try {
             XMLStreamReader xml =
                     factory.createXMLStreamReader(new StringReader(config.text().stripLeading()));
-            while (xml.next() != XMLStreamConstants.START_ELEMENT) {
-                line(xml, config).check(xml.getEventType() != XMLStreamConstants.DTD, "product.jmeter.import.doctype");
+            while (xml.next() != XMLStreamReader.START_ELEMENT) {
+                line(xml, config).check(xml.getEventType() != XMLStreamReader.DTD, "product.jmeter.import.doctype");
             }
             line(xml, config).check(xml.getLocalName().equals("jmeterTestPlan"), "product.jmeter.import.otherXml");
             return tree(xml, config, 0);
@@ -59,7 +58,7 @@ record JMeterElement(
         line(xml, config).check(depth <= DEEPEST, "product.jmeter.import.tooDeep", DEEPEST);
         List<JMeterElement> elements = new ArrayList<>();
         List<JMeterElement> below = elements;
-        while (xml.nextTag() == XMLStreamConstants.START_ELEMENT) {
+        while (xml.nextTag() == XMLStreamReader.START_ELEMENT) {
             if (xml.getLocalName().equals("hashTree")) {
                 below.addAll(tree(xml, config, depth + 1));
             } else {

@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -101,13 +102,11 @@ final class JMeterPlan {
                     .withText(Threads.RAMP_UP, rampUp + "s")
                     .withText(Users.THINK, thinkNanos + "ns")
                     .withText(Threads.LOOPS, loops < 0 ? "" : Long.toString(ExactMath.mulDiv(loops, perLoop, 1)));
-            return Settings.NONE
-                    .with(Source.PATTERN, new Spec<>(new Threads(), pattern))
-                    .withText(Source.FROM, delay > 0 ? delay + "s" : "")
-                    .withText(Source.UNTIL, until)
-                    .with(Source.ENDPOINTS, mix(samples, perLoop));
+            Settings sending = Settings.NONE.with(Source.PATTERN, new Spec<>(new Threads(), pattern));
+            return sending.withText(Source.FROM, delay > 0 ? delay + "s" : "").withText(Source.UNTIL, until);
         });
-        group.line().config().addSource(group.name().isBlank() ? "JMeter" : group.name(), source);
+        String name = group.name().isBlank() ? "JMeter" : group.name();
+        group.line().config().addSource(name, source.with(Source.ENDPOINTS, mix(samples, perLoop)));
     }
 
     private static List<Weighted<Endpoint>> mix(List<Sample> samples, long perLoop) {
@@ -155,10 +154,10 @@ final class JMeterPlan {
         for (JMeterElement timer : parent.children()) {
             if (timer.type().matches("(Constant|(Uniform|Gaussian|Poisson)Random)Timer")) {
                 long range = number(timer, "RandomTimer.range", 0);
-                long mean = timer.type().startsWith("Uniform")
+                millis += number(timer, "ConstantTimer.delay", 0);
+                millis += timer.type().startsWith("Uniform")
                         ? range / 2
                         : timer.type().startsWith("Poisson") ? range : 0;
-                millis += number(timer, "ConstantTimer.delay", 0) + mean;
                 if (range > 0) {
                     timer.line().note("product.jmeter.import.meanPause");
                 }
@@ -196,9 +195,10 @@ final class JMeterPlan {
             element.line().note("product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
             return byDefault;
         }
+        Supplier<Double> number = () -> NUMBER.parse(text);
         return text.isEmpty()
                 ? byDefault
-                : element.line().within(property, () -> NUMBER.parse(text).longValue());
+                : element.line().within(property, number).longValue();
     }
 
     private void leaveOut(JMeterElement element) {

@@ -1,4 +1,2 @@
-/**
- * JMeter: an import that turns the thread groups of a test plan into traffic sources.
- */
+/** JMeter: an import that turns the thread groups of a test plan into traffic sources. */
 package dev.ratelab.product.jmeter;

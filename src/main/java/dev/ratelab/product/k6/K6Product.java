@@ -7,6 +7,7 @@ import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
@@ -86,6 +87,7 @@ public final class K6Product implements Product, LoadTestTarget {
         // The test server has no backend behind it.
         Simulation simulation = new Simulation(RunSetup.of(traffic, policy, Optional.empty()));
         List<Row> rows = attempts(simulation, progress);
+        InputException.check(url.matches("https?://[^\\s/?#@]+(/[^\\s?#]*)?"), "product.k6.export.badUrl", DEFAULT_URL);
         long windowNanos = longestClockWindowNanos(policy);
         boolean aligns = windowNanos <= LONGEST_ALIGNMENT_NANOS;
         long endNanos = rows.stream().mapToLong(Row::endNanos).max().orElseThrow();
@@ -101,7 +103,7 @@ public final class K6Product implements Product, LoadTestTarget {
                 .put("noteLines", noteLines)
                 .put("clientHeader", identity.clientHeader().map(HeaderName::name))
                 .put("tierHeader", identity.tierHeader().map(HeaderName::name))
-                .put("url", checked(url))
+                .put("url", url.replaceFirst("/+$", ""))
                 .put("users", users(rows))
                 .put("maxSeconds", Headers.seconds(endNanos + (aligns ? windowNanos : 0)) + 60)
                 .put("timeoutSeconds", Headers.seconds(longestNanos) + 30)
@@ -148,25 +150,17 @@ public final class K6Product implements Product, LoadTestTarget {
             Stream<String> headers = Stream.of(client, traffic.origin(caller).toString(), traffic.tier(caller));
             callers.add(headers.map(Words::printable).map(String::strip).toList());
         }
-        List<List<String>> operations = operationIndexes.keySet().stream()
-                .map(traffic.operations()::get)
-                .map(operation -> List.of(operation.method(), safePath(operation.path())))
-                .toList();
-        return new TemplateValues()
-                .put("timetable", timetable.toString())
-                .put("callers", callers)
-                .put("operations", operations);
+        Stream<Operation> used = operationIndexes.keySet().stream().map(traffic.operations()::get);
+        List<List<String>> operations =
+                used.map(each -> List.of(each.method(), safePath(each.path()))).toList();
+        TemplateValues values = new TemplateValues().put("timetable", timetable.toString());
+        return values.put("callers", callers).put("operations", operations);
     }
 
     private static void checkSize(long requests) {
         if (requests > MOST_REQUESTS) {
             throw InputException.of("product.k6.export.tooManyRequests", Counted.REQUESTS.of(MOST_REQUESTS));
         }
-    }
-
-    private static String checked(String url) {
-        InputException.check(url.matches("https?://[^\\s/?#@]+(/[^\\s?#]*)?"), "product.k6.export.badUrl", DEFAULT_URL);
-        return url.replaceFirst("/+$", "");
     }
 
     /** The test must start at the same place in this window as the scenario did, or its edges fall elsewhere. */

@@ -1,4 +1,2 @@
-/**
- * k6: an import that turns its options into traffic sources, and an export of a scenario's traffic as a load test.
- */
+/** k6: an import that turns its options into traffic, and an export of a scenario's traffic as a load test. */
 package dev.ratelab.product.k6;

@@ -16,10 +16,8 @@ record Directive(String name, List<String> arguments, List<Directive> block, Con
 
     /** The value of an argument written name=value. */
     Optional<String> option(String option) {
-        return arguments.stream()
-                .filter(argument -> argument.startsWith(option + "="))
-                .map(argument -> argument.substring(option.length() + 1))
-                .findFirst();
+        Stream<String> given = arguments.stream().filter(argument -> argument.startsWith(option + "="));
+        return given.findFirst().map(argument -> argument.substring(option.length() + 1));
     }
 
     void note(String key, Object... values) {

@@ -4,12 +4,19 @@ import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.importing.MatchOverlap.Intersection;
 import dev.ratelab.model.field.Settings;
+import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -25,12 +32,11 @@ record MatchCase(Settings match, String value) {
 
     /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
     static List<MatchCase> choose(Settings match, List<MatchCase> then, List<MatchCase> otherwise, ConfigLine line) {
-        int shared = then.size() - otherwise.size();
-        List<MatchCase> own =
-                shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
+        int extra = then.size() - otherwise.size();
+        boolean endsAlike = extra >= 0 && then.subList(extra, then.size()).equals(otherwise);
         List<MatchCase> list = new ArrayList<>(otherwise);
-        for (int i = own.size() - 1; i >= 0; i--) {
-            MatchCase inner = own.get(i);
+        for (int i = (endsAlike ? extra : then.size()) - 1; i >= 0; i--) {
+            MatchCase inner = then.get(i);
             for (Settings both : narrowed(match, inner.match, line)) {
                 MatchCase branch = new MatchCase(both, inner.value);
                 if (branch.changes(list)) {
@@ -85,8 +91,44 @@ record MatchCase(Settings match, String value) {
         return false;
     }
 
+    /** The policy for rules and their cases. The addresses and names that all rules exempt become its allowlist. */
+    static Policy policy(Settings policy, Map<Settings, List<MatchCase>> rules) {
+        Set<Settings> everywhere = new LinkedHashSet<>();
+        rules.values().forEach(cases -> cases.forEach(step -> everywhere.add(step.match())));
+        everywhere.removeIf(who -> who.given().size() != 1);
+        everywhere.removeIf(who -> !who.has(Match.IP) && !MatchOverlap.acceptsOneValue(who, Match.CLIENT));
+        rules.values().forEach(cases -> everywhere.removeIf(who -> !allExempt(cases, who)));
+        List<AllowlistEntry> allowed = new ArrayList<>();
+        for (Settings who : everywhere) {
+            who.find(Match.CLIENT).ifPresent(name -> allowed.add(new AllowlistEntry(name.text(), Optional.empty())));
+            who.find(Match.IP).orElse(List.of()).forEach(range -> allowed.add(AllowlistEntry.parse(range.toString())));
+        }
+        Predicate<MatchCase> needed =
+                step -> everywhere.stream().noneMatch(who -> MatchOverlap.covers(who, step.match()));
+        List<Rule> scoped = new ArrayList<>();
+        rules.forEach((rule, cases) ->
+                scoped.add(new Rule(scope(rule, cases.stream().filter(needed).toList()))));
+        return new Policy(allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed)).withRules(scoped);
+    }
+
+    /** Whether each case that applies the rule to these callers has one before it that exempts them. */
+    private static boolean allExempt(List<MatchCase> cases, Settings who) {
+        List<Settings> exempted = new ArrayList<>();
+        Predicate<Settings> isExempt = match -> exempted.stream().anyMatch(wide -> MatchOverlap.covers(wide, match));
+        for (MatchCase step : cases) {
+            if (step.exempts()) {
+                exempted.add(step.match());
+            } else if (MatchOverlap.intersect(step.match(), who)
+                    .filter(both -> both.matches().stream().allMatch(isExempt))
+                    .isEmpty()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Sets a rule's match and exceptions so that it applies to the requests whose value is not empty. */
-    static Settings scope(Settings rule, List<MatchCase> list) {
+    private static Settings scope(Settings rule, List<MatchCase> list) {
         List<MatchCase> steps = new ArrayList<>(list);
         MatchCase last = steps.remove(steps.size() - 1);
         Settings scoped = rule;

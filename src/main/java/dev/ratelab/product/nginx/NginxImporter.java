@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Turns each server of an nginx config that has limits into a policy. A fragment counts as the inside of http. */
@@ -39,7 +40,7 @@ final class NginxImporter {
 
     static void read(ImportContext config) {
         List<Directive> http = new ArrayList<>();
-        for (Directive directive : new NginxIncludes(config).readConfig()) {
+        for (Directive directive : new NginxReader(config).readConfig()) {
             http.addAll(directive.name().equals("http") ? directive.block() : List.of(directive));
         }
         NginxImporter importer = new NginxImporter();
@@ -63,9 +64,8 @@ final class NginxImporter {
     private void noteUses(String name, Directive zone) {
         long uses = allUses.stream().filter(use -> use.zone.equals(name)).count();
         if (uses != 1) {
-            zone.note(
-                    uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone",
-                    Words.quote(name));
+            String key = uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone";
+            zone.note(key, Words.quote(name));
         }
     }
 
@@ -128,7 +128,7 @@ final class NginxImporter {
         Settings policy = Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE);
         Settings identify = withTrustedProxies(variables.identify(), blocks);
         policy = identify.given().isEmpty() ? policy : policy.with(Policy.IDENTIFY, identify);
-        return SharedExemptions.moveToAllowlist(policy, rules);
+        return MatchCase.policy(policy, rules);
     }
 
     private static Settings withTrustedProxies(Settings identify, List<List<Directive>> blocks) {
@@ -148,16 +148,15 @@ final class NginxImporter {
     }
 
     private static void noteRedirects(Directive server, List<Location> locations, List<List<Use>> uses) {
-        List<Directive> redirects =
-                new ArrayList<>(Directive.named(server.flattened().toList(), "rewrite"));
+        Consumer<Directive> note = each -> each.note("product.nginx.import.redirect", each.name());
+        Directive.named(server.flattened().toList(), "rewrite").forEach(note);
         for (int i = 0; i < locations.size(); i++) {
-            if (uses.get(i).isEmpty()) {
-                Directive.named(locations.get(i).blocks().get(0), "try_files").stream()
-                        .filter(tried -> !tried.arguments().stream().allMatch(each -> each.matches("(=|\\$uri).*")))
-                        .forEach(redirects::add);
-            }
+            List<Directive> unlimited =
+                    uses.get(i).isEmpty() ? locations.get(i).blocks().get(0) : List.of();
+            Directive.named(unlimited, "try_files").stream()
+                    .filter(tried -> !tried.arguments().stream().allMatch(each -> each.matches("(=|\\$uri).*")))
+                    .forEach(note);
         }
-        redirects.forEach(each -> each.note("product.nginx.import.redirect", each.name()));
     }
 
     private static Settings rule(Use use, Directive zone, List<MatchCase> keys, NginxVariables variables) {
@@ -219,9 +218,8 @@ final class NginxImporter {
             }
             Settings settings = use.arguments().contains("nodelay") ? timed.with(Nginx.NODELAY, true) : timed;
             settings = settings.withText(Nginx.BURST, use.option("burst").orElse(""));
-            return new Spec<>(
-                    new Nginx(),
-                    settings.withText(Nginx.DELAY, use.option("delay").orElse("")));
+            settings = settings.withText(Nginx.DELAY, use.option("delay").orElse(""));
+            return new Spec<>(new Nginx(), settings);
         });
     }
 }

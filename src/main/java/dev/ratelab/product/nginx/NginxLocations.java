@@ -62,7 +62,7 @@ final class NginxLocations {
         only(inside, "=").forEach(exact -> add(exact, outer, List.of()));
         prefixes.stream()
                 .filter(early)
-                .forEach(each -> add(each, outer, each.modifier.isEmpty() ? expressions : around));
+                .forEach(each -> add(each, outer, each.modifier.equals("^~") ? around : expressions));
         expressions.forEach(expression -> add(expression, outer, List.of()));
         prefixes.stream().filter(early.negate()).forEach(prefix -> add(prefix, outer, List.of()));
         ordered.add(outer);

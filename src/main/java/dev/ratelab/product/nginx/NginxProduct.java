@@ -55,7 +55,7 @@ public final class NginxProduct implements Product, Target {
 
     @Override
     public List<Path> includedFiles(Path file) {
-        return NginxIncludes.namedBy(file);
+        return NginxReader.namedBy(file);
     }
 
     @Override
@@ -82,9 +82,7 @@ public final class NginxProduct implements Product, Target {
             // A repeated name has become "name 2". No other name ends in an underscore, so "name_2_" is unique.
             String zoneName = zone.contains(" ") ? zone.replace(' ', '_') + "_" : zone;
             String key = maps.key(rule);
-            TemplateValues limit = rule.shape() instanceof Shape.Concurrency shape
-                    ? connections(rule, shape, context)
-                    : requests(rule, context);
+            TemplateValues limit = rule.lendsPermits() ? connections(rule, context) : requests(rule, context);
             limits.add(limit.put("label", label(rule)).put("zone", zoneName).put("key", key));
             directives.add(rule.lendsPermits() ? "limit_conn" : "limit_req");
         }
@@ -93,15 +91,18 @@ public final class NginxProduct implements Product, Target {
         }
         maps.noteCaptures();
         TemplateValues values = new TemplateValues().put("rules", limits).put("blocks", maps.blocks());
-        return context.render(
-                "nginx",
-                values.put("directives", directives).put("dryRun", rules.get(0).dryRun()));
+        values.put("directives", directives).put("dryRun", rules.get(0).dryRun());
+        return context.render("nginx", values);
     }
 
-    private static TemplateValues connections(Rule rule, Shape.Concurrency shape, ExportContext context) {
-        refuseIf(shape.queueLimit() > 0, "product.nginx.export.queue", rule);
+    private static TemplateValues connections(Rule rule, ExportContext context) {
+        refuseIf(
+                rule.shape() instanceof Shape.Concurrency shape && shape.queueLimit() > 0,
+                "product.nginx.export.queue",
+                rule);
         context.modelWithoutCost(rule, rule.limiter());
-        return new TemplateValues().put("connections", atMost(MOST_CONNECTIONS, shape.capacity(), rule));
+        return new TemplateValues()
+                .put("connections", atMost(MOST_CONNECTIONS, rule.shape().capacity(), rule));
     }
 
     private static TemplateValues requests(Rule rule, ExportContext context) {
@@ -122,9 +123,8 @@ public final class NginxProduct implements Product, Target {
             context.replacesAlgorithm(rule, "product.nginx.export.plainBucket");
         }
         context.differs(When.RARELY, "product.nginx.export.precision");
-        Settings settings = Settings.NONE
-                .with(Nginx.RATE, rate(bucket.rate(), rule, context))
-                .with(Nginx.BURST, atMost(InputLimits.COST, bucket.capacity() - 1, rule));
+        Settings settings = Settings.NONE.with(Nginx.RATE, rate(bucket.rate(), rule, context));
+        settings = settings.with(Nginx.BURST, atMost(InputLimits.COST, bucket.capacity() - 1, rule));
         return new Spec<>(new Nginx(), bucket.paces() ? settings : settings.with(Nginx.NODELAY, true));
     }
 

@@ -40,7 +40,7 @@ final class NginxVariables {
 
     private static final String CLIENT =
             "\\$(remote_user|(http|arg|cookie|jwt)_\\w*(client|key|token|authorization|user_?id|session|sub)\\w*)";
-    private static final List<Map.Entry<String, Rule.Key>> KEY_PARTS = List.of(
+    private static final Map<String, Rule.Key> KEY_PARTS = Map.ofEntries(
             Map.entry(ADDRESS, Rule.Key.IP),
             Map.entry("\\$(request_|document_)?uri", Rule.Key.PATH),
             Map.entry("\\$request_method", Rule.Key.METHOD),
@@ -123,7 +123,12 @@ final class NginxVariables {
     private List<MatchCase> valueOf(String name, Directive block) {
         List<MatchCase> value = known.get(name);
         if (value == null) {
-            value = deeper(block.line(), () -> block.name().equals("geo") ? geo(block) : map(block));
+            ConfigLine line = block.line();
+            value = deeper(
+                    line,
+                    () -> block.name().equals("geo")
+                            ? geo(block)
+                            : MatchCase.expand(evaluate(block.argument(0), line), source -> map(source, block), line));
             known.put(name, value);
         }
         return value;
@@ -164,10 +169,6 @@ final class NginxVariables {
         return list;
     }
 
-    private List<MatchCase> map(Directive block) {
-        return MatchCase.expand(evaluate(block.argument(0), block.line()), source -> map(source, block), block.line());
-    }
-
     private List<MatchCase> map(String source, Directive block) {
         List<Directive> entries = entries(block);
         String byDefault = byDefault(block);
@@ -175,13 +176,7 @@ final class NginxVariables {
             entries.removeIf(entry -> !entry.name().equalsIgnoreCase(source));
             return evaluate(entries.isEmpty() ? byDefault : entries.get(0).argument(0), block.line());
         }
-        Predicate<Directive> isForEmpty = entry -> entry.name().isEmpty();
-        Predicate<Directive> keepsSource = entry -> isForEmpty.test(entry)
-                ? entry.argument(0).matches(ADDRESS)
-                : entry.argument(0).endsWith(source);
-        if (byDefault.equals(source)
-                && entries.stream().anyMatch(isForEmpty)
-                && entries.stream().allMatch(keepsSource)) {
+        if (byDefault.equals(source) && fallsBackToAddress(entries, source)) {
             withFallback.add(source);
             return MatchCase.always(source);
         }
@@ -198,6 +193,14 @@ final class NginxVariables {
             }
         }
         return list;
+    }
+
+    /** Whether the entries give the address for an empty source, and at most add a prefix to any other. */
+    private static boolean fallsBackToAddress(List<Directive> entries, String source) {
+        Predicate<Directive> fits = entry -> entry.name().isEmpty()
+                ? entry.argument(0).matches(ADDRESS)
+                : entry.argument(0).endsWith(source);
+        return !Directive.named(entries, "").isEmpty() && entries.stream().allMatch(fits);
     }
 
     private List<Settings> matches(String source, Directive entry) {
@@ -228,10 +231,7 @@ final class NginxVariables {
     }
 
     private static Optional<Rule.Key> part(String variable) {
-        return KEY_PARTS.stream()
-                .filter(known -> variable.matches(known.getKey()))
-                .map(Map.Entry::getValue)
-                .findFirst();
+        return KEY_PARTS.keySet().stream().filter(variable::matches).findAny().map(KEY_PARTS::get);
     }
 
     /** The key that a text of nginx's own variables stands for. */

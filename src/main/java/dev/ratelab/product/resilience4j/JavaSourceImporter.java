@@ -1,5 +1,9 @@
 package dev.ratelab.product.resilience4j;
 
+import static dev.ratelab.policy.Policy.ALLOW;
+import static dev.ratelab.policy.Policy.IDENTIFY;
+import static dev.ratelab.policy.Rule.KEY;
+
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ImportContext;
 import dev.ratelab.importing.Importer;
@@ -35,11 +39,11 @@ final class JavaSourceImporter {
             Rule.NAME,
             Rule.MATCH,
             Rule.EXCEPT,
-            Rule.KEY,
+            KEY,
             Rule.IPV6_PREFIX,
             Rule.COST,
-            Policy.ALLOW,
-            Policy.IDENTIFY);
+            ALLOW,
+            IDENTIFY);
     private static final String START = "RateLimiterConfig.custom()";
     private static final Pattern CALL = Pattern.compile("\\G\\s*\\.(\\w+)\\(((?:[^()]|\\([^()]{0,200}\\)){0,200})\\)");
     private static final Pattern DURATION = Pattern.compile("Duration\\.of(\\w+)\\(([\\d_]+)L?\\)");
@@ -55,15 +59,15 @@ final class JavaSourceImporter {
 
     static String scopeComment(Rule rule, Policy policy) {
         Settings scope =
-                withPolicyFields(rule.settings().with(Rule.KEY, rule.settings().get(Rule.KEY)), policy.settings());
+                withPolicyFields(rule.settings().with(KEY, rule.settings().get(KEY)), policy.settings());
         String json = SettingsJson.write(scope, SCOPE.fields(), Json.object()).toString();
         return MARK + JavaUnicodeEscaper.above('~').translate(json);
     }
 
     /** Copies the fields that belong to the whole policy, which every scope repeats. */
     private static Settings withPolicyFields(Settings into, Settings from) {
-        Settings allowing = from.has(Policy.ALLOW) ? into.withValueFrom(from, Policy.ALLOW) : into;
-        return from.has(Policy.IDENTIFY) ? allowing.withValueFrom(from, Policy.IDENTIFY) : allowing;
+        Settings allowing = from.has(ALLOW) ? into.withValueFrom(from, ALLOW) : into;
+        return from.has(IDENTIFY) ? allowing.withValueFrom(from, IDENTIFY) : allowing;
     }
 
     private static void read(ImportContext config) {
@@ -84,8 +88,8 @@ final class JavaSourceImporter {
                 if (scope.isEmpty()) {
                     line.note("product.resilience4j.import.assumedScope");
                 }
-                Settings given = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)));
-                Rule rule = new Rule(given.without(Policy.ALLOW).without(Policy.IDENTIFY));
+                Settings given = scope.orElse(Settings.NONE.with(KEY, List.of(Rule.Key.GLOBAL)));
+                Rule rule = new Rule(given.without(ALLOW).without(IDENTIFY));
                 rules.add(rule.with(limiter(CALL.matcher(text).region(found.end(), text.length()), line)));
                 scope = Optional.empty();
             }
@@ -98,12 +102,12 @@ final class JavaSourceImporter {
         while (calls.find() && !calls.group(1).equals("build")) {
             given.put(calls.group(1), calls.group(2).strip());
         }
-        Settings settings = SpringSettings.DEFAULTS;
+        Settings settings = SpringImporter.DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             String argument = given.remove(param.name());
 
             if (argument == null) {
-                SpringSettings.noteDefault(param, line);
+                SpringImporter.noteDefault(param, line);
             } else {
                 String text = DURATION.matcher(argument).replaceFirst("$2 $1");
                 settings = line.set(param.name(), settings, param, text.equals("Duration.ZERO") ? "0" : text);

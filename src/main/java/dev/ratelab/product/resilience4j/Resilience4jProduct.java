@@ -23,7 +23,7 @@ public final class Resilience4jProduct implements Product, Target {
 
     @Override
     public List<Importer> importers() {
-        return List.of(JavaSourceImporter.create(), SpringFiles.properties(), SpringFiles.yaml());
+        return List.of(JavaSourceImporter.create(), SpringImporter.properties(), SpringImporter.yaml());
     }
 
     @Override
@@ -56,13 +56,12 @@ public final class Resilience4jProduct implements Product, Target {
     private static Settings nearest(Rule rule, ExportContext context) {
         NearestBucket bucket = NearestBucket.of(rule);
         long limit = bucket.paces() ? 1 : bucket.capacity();
-        boolean eachRefillFillsIt = rule.shape() instanceof Shape.Bucket shape
+        boolean refillsInCycles = rule.shape() instanceof Shape.Bucket shape
                 && shape.fit() == Shape.Fit.EXACT
                 && shape.batched()
                 && shape.startsFull()
-                && !shape.followsClock()
-                && bucket.nanosFor(limit) == bucket.rate().periodNanos();
-        if (!eachRefillFillsIt) {
+                && !shape.followsClock();
+        if (!refillsInCycles || bucket.nanosFor(limit) != bucket.rate().periodNanos()) {
             context.replacesAlgorithm(rule, "product.resilience4j.export.cycles");
         }
         return Settings.NONE

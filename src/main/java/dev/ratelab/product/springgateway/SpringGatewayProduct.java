@@ -56,10 +56,8 @@ public final class SpringGatewayProduct implements Product, Target {
         ExportedProgram expressions = new ExportedProgram(context, "key-expressions");
         boolean readsPath =
                 rules.stream().anyMatch(rule -> rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH));
-        TemplateValues values = new TemplateValues()
-                .put("routes", routes(rules, context))
-                .put("resolvers", rules.stream().map(expressions::key).toList())
-                .put("readsPath", readsPath);
+        TemplateValues values = new TemplateValues().put("routes", routes(rules, context));
+        values.put("resolvers", rules.stream().map(expressions::key).toList()).put("readsPath", readsPath);
         List<String> beanLines = context.render("beans", values).lines().toList();
         return context.render("gateway", values.put("beanLines", beanLines));
     }
