@@ -39,6 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -162,13 +163,11 @@ final class HeavyClientSearch {
         Rule tighter = Rule.of(trial.limiter());
         Rule looser = Rule.of(than.limiter());
         boolean smaller = FACTOR * tighter.gauge().full() <= looser.gauge().full();
-        boolean slower = FACTOR * perNano(tighter) <= perNano(looser);
+        ToDoubleFunction<Rule> perNano =
+                rule -> rule.stated().map(Rate::perNano).orElse(Double.NaN);
+        boolean slower = FACTOR * perNano.applyAsDouble(tighter) <= perNano.applyAsDouble(looser);
         Goals goals = study.goals();
         return goals.allowance(trial.limiter()) < goals.allowance(than.limiter()) && (smaller || slower);
-    }
-
-    private static double perNano(Rule rule) {
-        return rule.stated().map(Rate::perNano).orElse(Double.NaN);
     }
 
     /** The traffic without these callers. It is empty for a part of a generated source, whose clients are all alike. */

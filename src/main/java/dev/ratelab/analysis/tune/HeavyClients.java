@@ -29,17 +29,11 @@ public record HeavyClients(List<Client> clients, Solution.Feasible without) {
         public Message describe() {
             String target = commonest.method() + " " + Words.shortened(commonest.path(), 60);
             Message count = Counted.REQUESTS.of(requests);
-            Message sends = Message.of(
-                    "analysis.tune.remarks.clientSends",
-                    name,
-                    count,
-                    Numbers.percent(share),
-                    target,
-                    commonest.status());
-            Message failures = failed == 0
-                    ? Message.of("analysis.tune.remarks.noneFail")
-                    : Message.of("analysis.tune.remarks.someFail", Numbers.percent(Summary.share(failed, requests)));
-            return Message.sentences(List.of(sends, failures));
+            String ofAll = Numbers.percent(share);
+            Message sends =
+                    Message.of("analysis.tune.remarks.clientSends", name, count, ofAll, target, commonest.status());
+            String key = failed == 0 ? "analysis.tune.remarks.noneFail" : "analysis.tune.remarks.someFail";
+            return Message.sentences(List.of(sends, Message.of(key, Numbers.percent(Summary.share(failed, requests)))));
         }
     }
 

@@ -44,9 +44,8 @@ public record Remarks(
     public static List<Message> overridden(Study study) {
         return study.ranges().stream()
                 .map(ParameterRange::param)
-                .flatMap(param -> study.target().overriddenNanos(param).stream()
-                        .map(nanos ->
-                                Message.of("analysis.tune.remarks.overridden", Durations.label(nanos), param.name())))
+                .flatMap(param -> study.target().overriddenNanos(param).map(Durations::label).stream()
+                        .map(time -> Message.of("analysis.tune.remarks.overridden", time, param.name())))
                 .toList();
     }
 

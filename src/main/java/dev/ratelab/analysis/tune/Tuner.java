@@ -52,10 +52,9 @@ public final class Tuner {
         cancellation = unused -> progress.advanced(0);
         boolean goalsTimed = asked.goals().measures().stream().anyMatch(Measure::timed);
         forGoals = TrialRunner.of(asked, traffic, goalsTimed, cancellation);
-        boolean small = !traffic.reacts()
-                && traffic.expected() <= ALWAYS_TIMED_REQUESTS
-                && !asked.target().followsClock();
-        forMap = !goalsTimed && (small || asked.colour().timed()) ? forGoals.timed() : forGoals;
+        boolean small = !traffic.reacts() && traffic.expected() <= ALWAYS_TIMED_REQUESTS;
+        boolean mapTimed = asked.colour().timed() || (small && !asked.target().followsClock());
+        forMap = mapTimed && !goalsTimed ? forGoals.timed() : forGoals;
         study = widened(asked, forGoals);
         grid = new SettingsGrid(study);
         search = new OptimumSearch(study, study.goals());
@@ -102,25 +101,19 @@ public final class Tuner {
     }
 
     public TuningResult result() {
-        Solution solution = solve();
-        Optional<Trial> optimum = solution.feasible().map(Solution.Feasible::optimum);
+        GoalConflict.Collector conflicts = new GoalConflict.Collector(study.goals());
+        Optional<Trial> optimum = search.tightest(forGoals, conflicts.andThen(trial -> settingsTried.advanced(1)));
+        Solution solution = optimum.isPresent() ? round(optimum.get()) : infeasible(conflicts);
         Trial present = forMap.atEveryPhase(study.target().limiter());
         Trial deployed = solution.feasible().map(Solution.Feasible::recommended).orElse(present);
-        Remarks remarks = new Remarks(
-                Remarks.basis(study, traffic),
-                lockOut(solution, optimum),
-                OtherLoss.of(study.target().with(deployed.limiter()), traffic, cancellation),
-                new HeavyClientSearch(study, traffic, cancellation).find(optimum));
+        List<OtherLoss> losses = OtherLoss.of(study.target().with(deployed.limiter()), traffic, cancellation);
+        Optional<HeavyClients> heavy = new HeavyClientSearch(study, traffic, cancellation).find(optimum);
+        Remarks remarks = new Remarks(Remarks.basis(study, traffic), lockOut(solution, optimum), losses, heavy);
         return new TuningResult(grid, present, solution, remarks, List.of(), Optional.empty());
     }
 
     /** If no setting meets the goals, the map is filled too, because it has the trade-offs that the search skipped. */
-    private Solution solve() {
-        GoalConflict.Collector conflicts = new GoalConflict.Collector(study.goals());
-        Optional<Trial> optimum = search.tightest(forGoals, conflicts.andThen(trial -> settingsTried.advanced(1)));
-        if (optimum.isPresent()) {
-            return round(optimum.get());
-        }
+    private Solution infeasible(GoalConflict.Collector conflicts) {
         InputException.check(search.first(limiter -> true).isPresent(), "analysis.tune.study.noPossibleSetting");
         fill(() -> {}).trials().forEach(conflicts);
         return new Solution.Infeasible(conflicts.conflict(forMap::atEveryPhase));

@@ -90,12 +90,10 @@ final class CandidateRequests {
         String method = example(match, hint, Match.METHOD, defaults.method, defaults.star.toUpperCase(Locale.ROOT));
         String path = example(match, hint, Match.PATH, defaults.path, defaults.star);
         String client = example(match, hint, Match.CLIENT, name, name);
-        return new RepeatedRequest(
-                !client.contains(name) && isSecret.test(client) ? pseudonyms.apply(client) : client,
-                address(match, hint, defaults),
-                example(match, hint, Match.TIER, "", defaults.star),
-                new Operation(method, path.startsWith("/") ? path : "/" + path, Operation.DEFAULT.status()),
-                seed);
+        String sent = !client.contains(name) && isSecret.test(client) ? pseudonyms.apply(client) : client;
+        String tier = example(match, hint, Match.TIER, "", defaults.star);
+        Operation asked = new Operation(method, path.startsWith("/") ? path : "/" + path, Operation.DEFAULT.status());
+        return new RepeatedRequest(sent, address(match, hint, defaults), tier, asked, seed);
     }
 
     private static String example(Settings match, Settings hint, Param<Glob> field, String byDefault, String star) {

@@ -35,9 +35,10 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
 
     /** The policy that would behave alike on a healthy store. An EXPIRE that comes late lengthens the window. */
     Policy asKept(Policy policy) {
-        return settings.get(StoreFaults.UPDATE) != StoreFaults.Update.INCR_EXPIRE
-                ? policy
-                : policy.withRules(policy.rules().stream().map(this::lengthened).toList());
+        boolean late = settings.get(StoreFaults.UPDATE) == StoreFaults.Update.INCR_EXPIRE;
+        return late
+                ? policy.withRules(policy.rules().stream().map(this::lengthened).toList())
+                : policy;
     }
 
     private Rule lengthened(Rule rule) {

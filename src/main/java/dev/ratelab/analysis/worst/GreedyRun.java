@@ -29,16 +29,18 @@ final class GreedyRun {
 
     private final PolicyRuntime runtime;
     private final ActiveRule[] rules;
-    /** The fixed cost of each rule, or 0 where a request is charged its own cost. */
-    private final long[] fixedCosts;
-
     private final Attempt attempt = new Attempt();
     private final long[] spansNanos;
     private final long target;
-    private final long[] servedIn;
+
     private final long fullRoom;
     private final boolean waitsForAll;
     private final Rate.@Nullable Fraction drain;
+    /** After the run, the cost that was served within each span. */
+    final long[] servedIn;
+    /** The fixed cost of each rule, or 0 where a request is charged its own cost. */
+    private final long[] fixedCosts;
+
     private @Nullable Witness witness;
     private long nowNanos;
     private long fromNanos = Durations.NEVER;
@@ -227,11 +229,6 @@ final class GreedyRun {
 
     boolean unlimited() {
         return atOnce > UNLIMITED_AT_ONCE + 4 * fullRoom && !Proofs.textbook(rules[0].rule());
-    }
-
-    /** The cost served within the span at this index. */
-    long servedIn(int span) {
-        return servedIn[span];
     }
 
     /** The time from the first counted request to the one that reached the target, or never. */

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** The worst case of one repeated request on one node: the best {@link GreedyRun} from all {@link StartStrategies}. */
@@ -35,13 +36,12 @@ final class NodeSearch {
 
     private static final long MOST_SCALE = 10_000;
 
-    /** The best run, and whether it is proved that no traffic gets more. */
-    record Best(NodeSearch search, GreedyRun run, boolean proved) {
-        long served() {
-            return run.servedIn(0);
-        }
-    }
+    /** The best run, what it got served, and whether it is proved that no traffic gets more. */
+    record Best(NodeSearch search, GreedyRun run, long served, boolean proved) {}
 
+    private final long maxCost;
+    private final long mostUnits;
+    private final Progress progress;
     final RepeatedRequest request;
 
     /** The enforced rules that meet the request, as one node runs them. */
@@ -55,19 +55,13 @@ final class NodeSearch {
     /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
     private final Optional<Rate.Fraction> drain;
 
-    private final long maxCost;
-    private final long mostUnits;
-    private final Progress progress;
-
     NodeSearch(Policy policy, RepeatedRequest request, long maxCost, long mostUnits, Progress progress) {
         this.request = request;
         this.maxCost = maxCost;
         this.mostUnits = mostUnits;
         this.progress = progress;
-        List<Rule> written = request.meets(policy);
-        met = written.stream()
-                .map(rule -> rule.with(policy.limiterOnNode(rule)))
-                .toList();
+        UnaryOperator<Rule> onNode = rule -> rule.with(policy.limiterOnNode(rule));
+        met = request.meets(policy).stream().map(onNode).toList();
         binding = met.stream().filter(request::keptBy).map(this::bare).toList();
         additive = binding.stream().allMatch(Proofs::additive);
         boolean lone = binding.size() == 1 && !binding.get(0).settings().has(Rule.COST);
@@ -88,16 +82,16 @@ final class NodeSearch {
     Best best(long spanNanos) {
         long[] spans = {spanNanos};
         Runs runs = runs(spans, Long.MAX_VALUE);
-        Comparator<GreedyRun> byServed = Comparator.comparingLong(run -> run.servedIn(0));
+        Comparator<GreedyRun> byServed = Comparator.comparingLong(run -> run.servedIn[0]);
         List<GreedyRun> tried = new ArrayList<>(runs.all());
         if (costMatters()) {
             // The best run of small requests is repeated with one of the highest cost in place of its last.
             Map<CostPlan, GreedyRun> bestByPlan = new LinkedHashMap<>();
             runs.all().stream()
-                    .filter(run -> run.costs.cost() == 1 && run.servedIn(0) > 0)
+                    .filter(run -> run.costs.cost() == 1 && run.servedIn[0] > 0)
                     .forEach(run -> bestByPlan.merge(run.costs, run, BinaryOperator.maxBy(byServed)));
             for (GreedyRun run : bestByPlan.values()) {
-                CostPlan costs = run.costs.endingWith(lastCost(), run.servedIn(0) - 1);
+                CostPlan costs = run.costs.endingWith(lastCost(), run.servedIn[0] - 1);
                 tried.add(new GreedyRun(bind(binding), run.start, costs, spans, Long.MAX_VALUE).run(progress));
             }
         }
@@ -106,8 +100,8 @@ final class NodeSearch {
         boolean bunches = met.stream().anyMatch(rule -> rule.lendsPermits() && rule.queues());
         boolean proved = binding.size() == 1
                 ? runs.complete() && (additive || drain.isPresent())
-                : additive && best.servedIn(0) == leastOfEachRule(spanNanos);
-        return new Best(this, best, proved && !bunches);
+                : additive && best.servedIn[0] == leastOfEachRule(spanNanos);
+        return new Best(this, best, best.servedIn[0], proved && !bunches);
     }
 
     /** Layered rules cannot pass more than any one of them would alone. */
@@ -130,7 +124,7 @@ final class NodeSearch {
         }
         List<GreedyRun> runs = runs(spansNanos, Long.MAX_VALUE).all();
         long[] most = new long[spansNanos.length];
-        runs.forEach(run -> Arrays.setAll(most, span -> Math.max(most[span], run.servedIn(span))));
+        runs.forEach(run -> Arrays.setAll(most, span -> Math.max(most[span], run.servedIn[span])));
         return most;
     }
 
@@ -163,7 +157,9 @@ final class NodeSearch {
         long highestCost = costMatters() ? lastCost() : 1;
         StartStrategies starts = new StartStrategies(bound, maxCost, highestCost);
         boolean complete = starts.complete;
-        long expected = Math.min(target, expected(spansNanos[spansNanos.length - 1]));
+        long longestNanos = spansNanos[spansNanos.length - 1];
+        long expected =
+                binding.stream().map(rule -> expected(rule, longestNanos)).reduce(target, Math::min);
         boolean large = expected > mostUnits;
         boolean batches = additive || drain.isPresent();
         long leastRoom = met.stream().mapToLong(Proofs::room).reduce(InputLimits.COST, Math::min);
@@ -210,7 +206,7 @@ final class NodeSearch {
         NodeSearch copy = new NodeSearch(small, request, 1, Long.MAX_VALUE, progress);
         Runs runs = copy.runs(spansNanos, racing ? ExactMath.mulDivUp(target, 1, scale) : target);
         IntFunction<Comparator<GreedyRun>> order =
-                span -> Comparator.comparingLong(run -> racing ? -run.reachedNanos() : run.servedIn(span));
+                span -> Comparator.comparingLong(run -> racing ? -run.reachedNanos() : run.servedIn[span]);
         return IntStream.range(0, spansNanos.length)
                 .mapToObj(span -> Collections.max(runs.all(), order.apply(span)).start)
                 .distinct()
@@ -237,12 +233,9 @@ final class NodeSearch {
         return costRate.flatMap(cost -> requestRate.map(requests -> (long) Math.ceil(cost / requests)));
     }
 
-    /** About how much passes in a span. */
-    private long expected(long spanNanos) {
-        return binding.stream()
-                .mapToLong(rule -> (long) (Proofs.room(rule) + spanNanos * Proofs.perNano(rule)))
-                .min()
-                .orElseThrow();
+    /** About how much a rule passes in a span. */
+    private static long expected(Rule rule, long spanNanos) {
+        return (long) (Proofs.room(rule) + spanNanos * Proofs.perNano(rule));
     }
 
     /** A queue rounds its waits up, so a span that begins with the most rounded wait can hold one more request. */

@@ -51,10 +51,8 @@ public record WorstCaseQuery(Optional<Long> spanNanos, Optional<Long> maxCost) {
                 return Optional.empty();
             }
         });
+        List<PolicyWorstCase> cases = found.stream().flatMap(Optional::stream).toList();
         return new WorstCases(
-                span,
-                cost,
-                found.stream().flatMap(Optional::stream).toList(),
-                Stream.of(problems).filter(Objects::nonNull).toList());
+                span, cost, cases, Stream.of(problems).filter(Objects::nonNull).toList());
     }
 }

@@ -32,21 +32,18 @@ public final class WorstCaseSearch {
     /** The longest span. The rest of the simulated time is left for the requests that prepare it. */
     public static final long LONGEST_SPAN_NANOS = 5 * 365 * Durations.DAY;
 
-    /** The policy with its changes, on which every witness is replayed. */
-    private final Policy given;
-
-    /** The policy after its last change, which is the one that is searched. */
-    final Policy policy;
-
+    final long maxCost;
+    final Progress progress;
     private final FaultEffects faults;
     private final List<NodeSearch> searches;
+    /** The policy with its changes, on which every witness is replayed. */
+    private final Policy given;
+    /** The policy after its last change, which is the one that is searched. */
+    final Policy policy;
     /** The first way that was found to get any number of requests through. */
     private final Optional<FaultEffects.Loophole> loophole;
     /** How many stores one client can reach. */
     private final int nodes;
-
-    final long maxCost;
-    final Progress progress;
 
     /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
     public WorstCaseSearch(Policy policy, long seed, long maxCost, Progress progress) {
@@ -64,7 +61,8 @@ public final class WorstCaseSearch {
         this.maxCost = maxCost;
         this.progress = progress;
         faults = FaultEffects.of(given);
-        nodes = cluster().get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+        Settings cluster = policy.settings().group(Policy.CLUSTER);
+        nodes = cluster.get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
         long mostOnNode = mostUnits / nodes / faults.mostCopies();
         Map<List<List<Rule>>, NodeSearch> distinct = new LinkedHashMap<>();
         for (RepeatedRequest request : requests) {
@@ -96,11 +94,7 @@ public final class WorstCaseSearch {
     }
 
     boolean hasFaults() {
-        return cluster().has(Cluster.FAULTS);
-    }
-
-    private Settings cluster() {
-        return policy.settings().group(Policy.CLUSTER);
+        return policy.settings().group(Policy.CLUSTER).has(Cluster.FAULTS);
     }
 
     private List<Rule> enforced() {

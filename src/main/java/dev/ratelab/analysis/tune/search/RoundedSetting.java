@@ -50,8 +50,7 @@ public record RoundedSetting(
 
     private Message describeWorst(Measure measure) {
         double worst = worst(measure);
-        return Double.isNaN(worst)
-                ? checks.get(0).describe(List.of(measure))
-                : measure.withAmount(measure.format(worst), worst);
+        Message unmeasured = checks.get(0).describe(List.of(measure));
+        return Double.isNaN(worst) ? unmeasured : measure.withAmount(measure.format(worst), worst);
     }
 }

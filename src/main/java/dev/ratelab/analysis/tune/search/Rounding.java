@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds the tightest setting in round numbers, and checks it on traffic that the search did not see, because an exact
@@ -41,10 +42,8 @@ public final class Rounding {
 
     /** Traffic to check a setting on, and its name. */
     private record Validation(List<TrialRunner> runners, Message name) {
-        List<Trial> check(Spec<Algorithm> limiter) {
-            return runners.parallelStream()
-                    .map(each -> each.atEveryPhase(limiter))
-                    .toList();
+        Stream<Trial> check(Spec<Algorithm> limiter) {
+            return runners.stream().map(runner -> runner.atEveryPhase(limiter));
         }
     }
 
@@ -111,7 +110,7 @@ public final class Rounding {
         Optional<Trial> found = anyRound ? search.tightest(training, trial -> {}) : Optional.empty();
         Spec<Algorithm> limiter = found.orElse(optimum).limiter();
         Trial trial = whole.atEveryPhase(limiter);
-        List<Trial> checks = first.check(limiter);
+        List<Trial> checks = first.check(limiter).parallel().toList();
         boolean holds = trial.meets(study.goals()) && checks.stream().allMatch(this::passes);
         Optional<Spec<Algorithm>> safer = holds || !anyRound ? Optional.empty() : search.first(this::holdsEverywhere);
         String noneKey =
@@ -128,7 +127,7 @@ public final class Rounding {
 
     private RoundedSetting safer(Spec<Algorithm> limiter) {
         Trial trial = whole.trial(limiter);
-        List<Trial> checks = second.check(limiter);
+        List<Trial> checks = second.check(limiter).parallel().toList();
         Message figures = trial.describe(study.goals().measures());
         Message reason = Message.of("analysis.tune.answer.saferReason", figures, first.name());
         boolean holds = checks.stream().allMatch(this::passes);
@@ -136,10 +135,10 @@ public final class Rounding {
     }
 
     private boolean holdsEverywhere(Spec<Algorithm> limiter) {
-        return !whole.locksOut(limiter)
-                && whole.promising(limiter)
+        boolean worthRunning = !whole.locksOut(limiter) && whole.promising(limiter);
+        return worthRunning
                 && whole.trial(limiter).meets(study.goals())
-                && first.runners().stream().allMatch(other -> passes(other.atEveryPhase(limiter)));
+                && first.check(limiter).allMatch(this::passes);
     }
 
     private Message reason(Trial trial) {

@@ -119,14 +119,8 @@ public final class SettingsGrid {
     }
 
     private void pass(int step, TrialRunner runner, Progress settings) {
-        // Each thread takes the next column when it is free, because some columns take far longer than others.
-        AtomicInteger next = new AtomicInteger();
-        int threads = Runtime.getRuntime().availableProcessors();
-        IntStream.range(0, threads).parallel().forEach(thread -> {
-            for (int column = next.getAndAdd(step); column < columns(); column = next.getAndAdd(step)) {
-                settings.advanced(fill(column, step, runner));
-            }
-        });
+        IntStream columns = IntStream.range(0, columns()).filter(column -> column % step == 0);
+        columns.parallel().forEach(column -> settings.advanced(fill(column, step, runner)));
     }
 
     /** Fills a column's cells of one pass, and returns how many those are. */

@@ -10,16 +10,14 @@ public sealed interface Solution {
     record Feasible(Trial optimum, RoundedSetting rounded) implements Solution {
         /** What to deploy: the rounded setting if its check holds, or else the safer one, or else the optimum. */
         public Trial recommended() {
-            return rounded.holds()
-                    ? rounded.trial()
-                    : rounded.safer().map(RoundedSetting::trial).orElse(optimum);
+            Trial fallback = rounded.safer().map(RoundedSetting::trial).orElse(optimum);
+            return rounded.holds() ? rounded.trial() : fallback;
         }
 
         /** A warning if only the optimum can be recommended. */
         public Optional<Message> caution() {
-            return rounded.holds() || rounded.safer().isPresent()
-                    ? Optional.empty()
-                    : Optional.of(Message.of("analysis.tune.answer.caution"));
+            boolean checked = rounded.holds() || rounded.safer().isPresent();
+            return checked ? Optional.empty() : Optional.of(Message.of("analysis.tune.answer.caution"));
         }
     }
 

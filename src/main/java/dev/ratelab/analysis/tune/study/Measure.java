@@ -23,11 +23,10 @@ public enum Measure {
     /** These depend on when requests are served. That takes far longer to measure than whether they are. */
     public static final List<Measure> TIMED = List.of(PEAK, BACKEND_RATE, WAIT_P99, WAIT_MAX, BACKEND_P99);
 
-    /** A timed measure is this metric of a run. The others are only written like it. */
-    public final Metric metric;
-
     private final String labelKey;
     private final String amountKey;
+    /** A timed measure is this metric of a run. The others are only written like it. */
+    public final Metric metric;
 
     Measure(Metric metric, String labelKey, String amountKey) {
         this.metric = metric;
@@ -64,11 +63,6 @@ public enum Measure {
 
     public boolean timed() {
         return TIMED.contains(this);
-    }
-
-    /** Whether it counts lost requests, or the clients that lose them. */
-    public boolean isLoss() {
-        return !timed() && this != ABUSE_ADMITTED;
     }
 
     public boolean isShare() {

@@ -108,8 +108,7 @@ public record Study(TunedRule target, List<ParameterRange> ranges, Goals goals, 
     public Scenario apply(Spec<Algorithm> limiter) {
         Scenario tuned = target.with(limiter).scenario();
         long spanNanos = target.scenario().peakSpanNanos();
-        return asksAbout(Measure.PEAK) && tuned.peakSpanNanos() != spanNanos
-                ? new Scenario(tuned.settings().with(Scenario.PEAK_SPAN, spanNanos))
-                : tuned;
+        boolean keepsSpan = asksAbout(Measure.PEAK) && tuned.peakSpanNanos() != spanNanos;
+        return keepsSpan ? new Scenario(tuned.settings().with(Scenario.PEAK_SPAN, spanNanos)) : tuned;
     }
 }

@@ -54,15 +54,10 @@ final class KeyRuns {
     /** Whether the settings never change, and each key's requests depend neither on other keys nor on verdicts. */
     static boolean suits(TunedRule target, Traffic traffic) {
         Rule rule = target.rule();
-        return target.policy().activeRules().size() == 1
-                && rule.limiter().type().capacityParam().isPresent()
-                && !target.policyChanges()
-                && !rule.dryRun()
-                && !target.cluster().has(Cluster.FAULTS)
-                && rule.refund() == Rule.Refund.NONE
-                && !traffic.reacts()
-                && !(traffic.hasFreeRequests() && rule.countsCost())
-                && !target.hasBackend();
+        boolean lone = target.policy().activeRules().size() == 1 && !rule.dryRun() && !target.hasBackend();
+        boolean textbook = rule.limiter().type().capacityParam().isPresent() && rule.refund() == Rule.Refund.NONE;
+        boolean steady = !target.policyChanges() && !target.cluster().has(Cluster.FAULTS);
+        return lone && textbook && steady && !traffic.reacts() && !(traffic.hasFreeRequests() && rule.countsCost());
     }
 
     private Limiter create(Spec<Algorithm> limiter, long shiftNanos) {
@@ -145,22 +140,22 @@ final class KeyRuns {
         Optional<Spec<Algorithm>> unlimited = Capacities.unlimited(onNode.get(0));
         boolean alike = onNode.stream().map(Capacities::unlimited).allMatch(unlimited::equals);
         progress.advanced(requests.timeNanos.length);
-        return unlimited
-                .filter(unused -> alike && ArrayUtils.isSorted(capacities) && requests.mixed.isEmpty())
-                .flatMap(limiter -> rowRate(Capacities.shape(limiter), capacities[capacities.length - 1]))
-                .map(rate -> new BucketRow(rate, capacities).measure(periods(unlimited.orElseThrow(), 0)))
-                .orElseGet(() -> given.parallelStream()
-                        .map(each -> measure(each, 0, progress))
-                        .toList());
+        Shape shape = Capacities.shape(onNode.get(onNode.size() - 1));
+        if (unlimited.isPresent() && alike && ArrayUtils.isSorted(capacities) && fitsRow(shape)) {
+            return new BucketRow(shape.stated().orElseThrow().fraction(), capacities)
+                    .measure(periods(unlimited.get(), 0));
+        }
+        return given.parallelStream().map(each -> measure(each, 0, progress)).toList();
     }
 
-    /** The rate of a smooth bucket whose ticks fit in a long, which a {@link BucketRow} needs. */
-    private Optional<Rate.Fraction> rowRate(Shape shape, long mostCapacity) {
-        return shape.stated()
-                .filter(rate -> shape instanceof Shape.Bucket && shape.forgets())
-                .map(Rate::fraction)
-                .filter(rate -> ExactMath.mulDiv(mostCapacity + requests.largestCost, rate.nanos(), 1) < Long.MAX_VALUE)
-                .filter(rate -> ExactMath.mulDiv(requests.endNanos, rate.count(), 1) < Long.MAX_VALUE);
+    /** A {@link BucketRow} needs smooth buckets whose ticks fit in a long, and one client and kind for each key. */
+    private boolean fitsRow(Shape largest) {
+        if (!(largest instanceof Shape.Bucket) || !largest.forgets() || !requests.mixed.isEmpty()) {
+            return false;
+        }
+        Rate.Fraction rate = largest.stated().orElseThrow().fraction();
+        return ExactMath.mulDiv(largest.capacity() + requests.largestCost, rate.nanos(), 1) < Long.MAX_VALUE
+                && ExactMath.mulDiv(requests.endNanos, rate.count(), 1) < Long.MAX_VALUE;
     }
 
     private void replay(Limiter limiter, int key, int from, int to, boolean skips, LossCounts losses) {

@@ -8,7 +8,8 @@ final class LossCounts {
     private final long[] lost = new long[RequestCounts.KINDS];
     private final BitSet clients = new BitSet();
     private int clientCount;
-    private long abuseStoppedByOthers;
+    /** Abusive requests that are lost for another reason. They are neither the rule's loss nor admitted abuse. */
+    long abuseStoppedByOthers;
 
     void add(int client, int kind, long requests) {
         lost[kind] += requests;
@@ -25,11 +26,6 @@ final class LossCounts {
             clients.clear(client);
             clientCount--;
         }
-    }
-
-    /** Counts a request that is lost for another reason. It is neither the rule's loss nor admitted abuse. */
-    void addOther(int kind) {
-        abuseStoppedByOthers += kind == RequestCounts.ABUSIVE ? 1 : 0;
     }
 
     /** The figures that follow from these losses. The timed measures are left unmeasured. */

@@ -16,26 +16,20 @@ import java.util.IntSummaryStatistics;
 /** The requests that a rule matches, sorted by key and then by time. It never changes, so threads can share it. */
 final class RequestsByKey {
 
-    /** For each key, the index of its first request. One more entry marks the end of the last key. */
-    final int[] starts;
-
     final long[] timeNanos;
-
-    /** What the rule charges, which is 0 for a free request. */
-    final int[] cost;
-
     final int[] client;
     final byte[] kind;
-
-    /** The keys whose requests differ in their client or their kind. */
-    final BitSet mixed = new BitSet();
-
-    /** Counts the requests from {@code fromNanos} on, including those that the rule does not match. */
-    final RequestCounts sent = new RequestCounts();
-
     final int smallestCost;
     final int largestCost;
     final long endNanos;
+    /** What the rule charges, which is 0 for a free request. */
+    final int[] cost;
+    /** For each key, the index of its first request. One more entry marks the end of the last key. */
+    final int[] starts;
+    /** The keys whose requests differ in their client or their kind. */
+    final BitSet mixed = new BitSet();
+    /** Counts the requests from {@code fromNanos} on, including those that the rule does not match. */
+    final RequestCounts sent = new RequestCounts();
 
     RequestsByKey(RuleTraffic traffic, int ruleIndex, long fromNanos, Progress progress) {
         IntArrayList counts = new IntArrayList();

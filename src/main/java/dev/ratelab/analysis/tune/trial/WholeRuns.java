@@ -93,7 +93,8 @@ final class WholeRuns {
      */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
         Goals goals = context.study().goals();
-        boolean boundsLosses = goals.measures().stream().anyMatch(Measure::isLoss);
+        boolean boundsLosses =
+                goals.measures().stream().anyMatch(each -> !each.timed() && each != Measure.ABUSE_ADMITTED);
         if (!boundsLosses || !setup.traffic().closedLoopSources().isEmpty()) {
             return true;
         }
@@ -165,8 +166,8 @@ final class WholeRuns {
             sent.add(kind, traffic.matches(attempt));
             if (reply != Reply.SERVED && traffic.causedByTunedRule(attempt, reply)) {
                 losses.add(attempt.client, kind, 1);
-            } else if (reply != Reply.SERVED) {
-                losses.addOther(kind);
+            } else if (reply != Reply.SERVED && kind == RequestCounts.ABUSIVE) {
+                losses.abuseStoppedByOthers++;
             }
         }
     }
