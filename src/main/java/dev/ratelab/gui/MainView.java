@@ -109,14 +109,6 @@ public final class MainView {
         });
     }
 
-    public FileActions files() {
-        return files;
-    }
-
-    public SimulateView simulate() {
-        return simulate;
-    }
-
     /** A view is made when its tab is first chosen, because loading FXML is slow. */
     private View create(ViewTab tab) {
         return switch (tab) {

@@ -38,12 +38,4 @@ public final class CheckedField extends VBox {
             problem.show(Optional.empty());
         }
     }
-
-    public VBox node() {
-        return this;
-    }
-
-    public TextField field() {
-        return field;
-    }
 }

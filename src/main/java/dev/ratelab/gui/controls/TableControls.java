@@ -3,6 +3,7 @@ package dev.ratelab.gui.controls;
 import dev.ratelab.gui.appearance.WindowFont;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectWrapper;
@@ -28,19 +29,18 @@ public final class TableControls {
     /** A table as a grid of labels, for the few rows that results have. */
     public static Node grid(Table table) {
         GridPane grid = Ui.styled(new GridPane(), "results");
-        for (int column = 0; column < table.header().size(); column++) {
-            boolean words = column < table.textColumns();
-            String title = table.header().get(column);
-            String heading = !words && title.length() > 10 ? title.replaceFirst(" ", "\n") : title;
-            grid.add(cell(heading, 0, column, words), column, 0);
-            for (int row = 1; row <= table.rows().size(); row++) {
-                grid.add(cell(table.rows().get(row - 1).get(column), row, column, words), column, row);
+        // Cells are added row by row, which is the order in which a screen reader reads them.
+        for (int row = 0; row <= table.rows().size(); row++) {
+            List<String> texts = row == 0 ? table.header() : table.rows().get(row - 1);
+            for (int column = 0; column < table.header().size(); column++) {
+                grid.add(cell(texts.get(column), row, column, column < table.textColumns()), column, row);
             }
         }
         return grid;
     }
 
-    private static Label cell(String text, int row, int column, boolean words) {
+    private static Label cell(String whole, int row, int column, boolean words) {
+        String text = row == 0 && !words && whole.length() > 10 ? whole.replaceFirst(" ", "\n") : whole;
         // The first column holds names. A long one is shortened, because wrapping would make its row very tall.
         Label cell = column == 0 && row > 0 && !text.isEmpty() ? Ui.name(text) : Ui.label(Message.verbatim(text));
         Ui.styled(cell, row == 0 ? "column-title" : "result", words ? "words" : "figure");
