@@ -93,7 +93,9 @@ public record LogFacts(
                 Arrays.stream(volume).boxed().toList(),
                 topClients,
                 top(sums(filtered.byOperation, id -> operations.get(id).path())),
-                top(sums(filtered.byOperation, id -> "" + operations.get(id).status())),
+                top(sums(
+                        filtered.byOperation,
+                        id -> String.valueOf(operations.get(id).status()))),
                 layout.keyName(),
                 layout.possibleKeys(),
                 layout.mapping(),

@@ -61,6 +61,11 @@ public final class RowStore {
     private final Column<long[]> durations = new Column<>(long[]::new);
     private final List<RowRange> wholeSecondFiles = new ArrayList<>();
 
+    // The blocks that were written last. Looking them up for each row is measurably slower.
+    private int openBlock = -1;
+    private long[] timeBlock = {};
+    private int[] callerBlock = {};
+    private int[] operationBlock = {};
     private int fileStart;
     private boolean fileHasWholeSeconds = true;
 
@@ -78,9 +83,15 @@ public final class RowStore {
             throw InputException.of("log.files.tooManyRequests", InputLimits.LOGGED_REQUESTS);
         }
         int at = row % BLOCK_ROWS;
-        times.blockOf(row)[at] = timeNanos;
-        callerColumn.blockOf(row)[at] = caller;
-        operationColumn.blockOf(row)[at] = operation;
+        if (row / BLOCK_ROWS != openBlock) {
+            openBlock = row / BLOCK_ROWS;
+            timeBlock = times.blockOf(row);
+            callerBlock = callerColumn.blockOf(row);
+            operationBlock = operationColumn.blockOf(row);
+        }
+        timeBlock[at] = timeNanos;
+        callerBlock[at] = caller;
+        operationBlock[at] = operation;
         if (row == size) {
             if (cost != 1) {
                 costsAboveOne.blockOf(row)[at] = cost - 1;

@@ -3,12 +3,7 @@ package dev.ratelab.log.rows;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 
-/**
- * A line that could not be read.
- *
- * @param place such as "line 12", after the file's name if the log has several files
- * @param text how the line begins; empty if it is not known or must not be shown
- */
+/** An unreadable line: its place ("line 12"), why, and how it begins, which is empty if unknown or secret. */
 public record SkippedLine(Message place, Message reason, String text) {
     public Message describe() {
         return text.isEmpty()

@@ -17,11 +17,7 @@ public sealed interface Arrivals {
         /** When the next request comes, or never. Times never go back. The caller then adds 1 to {@code at.count}. */
         long next(Position at, RandomStream random);
 
-        /**
-         * Moves a new position to the time of a change, without making the requests before it.
-         *
-         * @param shareToWait for evenly spaced requests, the share of one gap that comes before the first of them
-         */
+        /** Moves a new position to a change. Evenly spaced requests then wait for this share of one gap. */
         void skipTo(Position at, long nanos, double shareToWait);
 
         /** For evenly spaced requests, the share of one gap that lies between two times. Otherwise 0. */
