@@ -34,9 +34,9 @@ public final class RequestFilter {
         return tier != null || client != null || ranges != null;
     }
 
-    public boolean fits(Operation call) {
-        return (method == null || method.matches(call.method()))
-                && (path == null || path.matches(Match.compared(call.path(), loosePath)));
+    public boolean fits(Operation operation) {
+        return (method == null || method.matches(operation.method()))
+                && (path == null || path.matches(Match.compared(operation.path(), loosePath)));
     }
 
     public boolean fits(CallerDirectory directory, int caller) {

@@ -117,8 +117,8 @@ public final class DiffText {
                         start.plusNanos(change.timeNanos()).toString(),
                         Durations.millis(change.timeNanos()),
                         Csv.text(change.client()),
-                        Csv.text(change.call().method()),
-                        Csv.text(change.call().path()),
+                        Csv.text(change.operation().method()),
+                        Csv.text(change.operation().path()),
                         change.newlyRefused() ? "newly refused" : "newly admitted");
                 return true;
             };

@@ -28,10 +28,10 @@ public record BoundPolicy(
             Policy policy,
             CallerDirectory directory,
             BitSet allowed,
-            List<KeyIndex> scopes,
+            List<KeyIndex> keyIndexes,
             long startEpochNanos,
             long seed) {
-        this(policy, directory, allowed, scopes, startEpochNanos, seed, policy.timeline());
+        this(policy, directory, allowed, keyIndexes, startEpochNanos, seed, policy.timeline());
     }
 
     public static BoundPolicy of(Policy policy, CallerDirectory directory, long startEpochNanos, long seed) {

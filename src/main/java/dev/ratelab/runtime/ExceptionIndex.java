@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 /** A rule's {@code except} list for traffic that is known ahead of time. Each caller and each operation has a bit for every entry that it fits. */
 final class ExceptionIndex {
     private final long[][] byCaller;
-    private final long[][] byCall;
+    private final long[][] byOperation;
     private final BitSet kept = new BitSet();
 
     ExceptionIndex(List<Settings> entries, CallerDirectory directory) {
@@ -25,11 +25,11 @@ final class ExceptionIndex {
                 RequestFilter::looksAtCallers,
                 directory.callers(),
                 (filter, caller) -> filter.fits(directory, caller));
-        byCall = masks(
+        byOperation = masks(
                 filters,
                 RequestFilter::looksAtOperations,
                 directory.operations().size(),
-                (filter, call) -> filter.fits(directory.operations().get(call)));
+                (filter, id) -> filter.fits(directory.operations().get(id)));
         IntStream.range(0, entries.size())
                 .forEach(i -> kept.set(i, entries.get(i).get(Match.KEEP)));
     }
@@ -58,9 +58,9 @@ final class ExceptionIndex {
 
     boolean exempt(Attempt attempt) {
         long[] caller = byCaller[attempt.caller];
-        long[] call = byCall[attempt.operation];
-        for (int word = 0; word < Math.min(caller.length, call.length); word++) {
-            long both = caller[word] & call[word];
+        long[] operation = byOperation[attempt.operation];
+        for (int word = 0; word < Math.min(caller.length, operation.length); word++) {
+            long both = caller[word] & operation[word];
             if (both != 0) {
                 return !kept.get(word * Long.SIZE + Long.numberOfTrailingZeros(both));
             }

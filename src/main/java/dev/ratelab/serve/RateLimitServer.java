@@ -67,10 +67,16 @@ public final class RateLimitServer implements AutoCloseable {
         shadowed = extras.contains(Extra.SHADOWS);
         journal = new RequestJournal(!extras.isEmpty());
         Context context = new Context(options, scenario.settings().get(Scenario.SEED), journal, timer);
-        decider = shared()
-                ? new RedisDecider(policy, context, scenario.startEpochNanos())
-                : new WallClockDriver(policy, context);
+        // The recorder comes first: if it fails, no connection to Redis is left open.
         recorder = extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty();
+        try {
+            decider = shared()
+                    ? new RedisDecider(policy, context, scenario.startEpochNanos())
+                    : new WallClockDriver(policy, context);
+        } catch (InputException e) {
+            recorder.ifPresent(TrafficRecorder::close);
+            throw e;
+        }
         monitor = new Monitor(lanes(scenario, policy), context, recorder);
         handler = new RequestHandler(decider, new RequestReader(policy, options), context, monitor);
         try {

@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 public record PolicyDiff(Run was, Run now, Row total, List<Row> clients, List<Row> paths, Optional<PolicyDiff> atOnce)
         implements Ranged<PolicyDiff> {
     /** A request that one policy refuses and the other does not. */
-    public record Change(int id, long timeNanos, String client, Operation call, boolean newlyRefused) {}
+    public record Change(int id, long timeNanos, String client, Operation operation, boolean newlyRefused) {}
 
     /** The requests of one client, one path or everyone. */
     public record Row(String name, long requests, long refusedBefore, long newlyRefused, long newlyAdmitted) {

@@ -83,7 +83,10 @@ final class DiffView extends VBox {
         TableControls.column(
                 requests, 0, PolicyDiff.Change::timeNanos, at -> Durations.clock(at, Durations.MILLISECOND));
         TableControls.column(
-                requests, 1, row -> row.call().method() + " " + row.call().path(), Words::printable);
+                requests,
+                1,
+                row -> row.operation().method() + " " + row.operation().path(),
+                Words::printable);
         TableControls.column(requests, 2, PolicyDiff.Change::newlyRefused, isRefused -> isRefused ? refused : admitted);
     }
 
