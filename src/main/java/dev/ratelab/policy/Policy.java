@@ -64,7 +64,7 @@ public record Policy(Settings settings) {
                     ALERTS,
                     RULES,
                     HIDDEN)
-            .checkedBy(settings -> new Policy(settings).timeline().values().forEach(Policy::check));
+            .checkedBy(settings -> new Policy(settings).timeline().forEach((nanos, stage) -> stage.checkFrom(nanos)));
 
     /** What a backend gets with nothing in front of it. */
     public static final Policy NO_LIMITER = new Policy(Settings.NONE
@@ -73,6 +73,14 @@ public record Policy(Settings settings) {
 
     public static Policy of(String name, List<Rule> rules) {
         return new Policy(Settings.NONE.with(NAME, name)).withRules(rules);
+    }
+
+    private void checkFrom(long nanos) {
+        try {
+            check();
+        } catch (InputException e) {
+            throw nanos < 0 ? e : e.at(Message.of("policy.problems.afterChange", Durations.label(nanos)));
+        }
     }
 
     private void check() {

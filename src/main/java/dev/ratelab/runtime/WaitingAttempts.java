@@ -121,8 +121,7 @@ final class WaitingAttempts {
 
     /**
      * Prepares for a change, and returns what is left to do once it is made. Attempts keep their places while the rule
-     * keeps a queue of the same kind. If it loses the queue they are rejected, since admitting them would hand out quota,
-     * unless the rule is no longer enforced at all.
+     * keeps a queue of the same kind. Otherwise they ask the new limiter, oldest first, or pass if the rule is no longer enforced.
      */
     LongConsumer beforeChange(PolicyTerms next) {
         if (rule == null) {
@@ -142,13 +141,38 @@ final class WaitingAttempts {
             }
             for (int ticket : leaving) {
                 if (enforced) {
-                    reject(ticket, nowNanos);
+                    askAgain(changing, driver.waiting(ticket), nowNanos);
                 } else {
                     admit(driver.waiting(ticket), nowNanos);
                 }
             }
             resume(nowNanos);
         };
+    }
+
+    /** An attempt that has lost its place passes, waits or is rejected as a new arrival would be under this one rule. */
+    private void askAgain(ActiveRule changed, Attempt attempt, long nowNanos) {
+        int ruleIndex = attempt.terms.queueRule();
+        RuleTerms arrivedUnder = attempt.terms.rules().get(ruleIndex);
+        int slot = changed.slot(attempt);
+        long cost = arrivedUnder.cost(attempt);
+        if (changed.terms.lendsPermits && !arrivedUnder.lendsPermits) {
+            // It would never return a permit, because it gives back only what its own terms lend.
+            reject(attempt.ticket, nowNanos);
+        } else if (changed.limiter.fits(slot, nowNanos, cost)) {
+            long servedNanos = nowNanos + changed.limiter.charge(slot, nowNanos, cost);
+            attempt.chargedMask |= 1L << ruleIndex;
+            attempt.heldNanos = Math.max(attempt.heldNanos, servedNanos - attempt.timeNanos);
+            attempt.slowestRule = ruleIndex;
+            admit(attempt, nowNanos);
+        } else if (changed.equals(rule) && queue().canQueue(slot, cost)) {
+            int pushedOut = queue().enqueue(slot, attempt.ticket, cost);
+            if (pushedOut != WaitQueue.NOBODY) {
+                reject(pushedOut, nowNanos);
+            }
+        } else {
+            reject(attempt.ticket, nowNanos);
+        }
     }
 
     private IntList removeAll(Limiter limiter) {

@@ -45,12 +45,29 @@ public final class SettingsJson {
         List<String> names = fields.stream().map(Field::name).toList();
         node.fieldNames().forEachRemaining(name -> {
             if (!names.contains(name)) {
+                checkNotMisplaced(name, fields, path);
                 List<String> known =
                         names.stream().filter(each -> !each.equals(TYPE)).toList();
                 throw Words.unknownInFile(Message.of("model.parts.field"), name, known)
                         .at(path);
             }
         });
+    }
+
+    /** People often write a limiter's parameter beside the limiter, or changes on an object that cannot have any. */
+    private static void checkNotMisplaced(String name, List<? extends Field<?>> fields, String path) {
+        if (name.equals("changes")) {
+            throw InputException.of("scenario.settings.misplacedChanges").at(path);
+        }
+        for (Field<?> field : fields.contains(Change.AT) ? fields : List.<Field<?>>of()) {
+            if (field instanceof Part.Typed<?> typed
+                    && typed.types().stream()
+                            .flatMap(type -> type.params().stream())
+                            .anyMatch(param -> param.name().equals(name))) {
+                throw InputException.of("scenario.settings.misplaced", name, typed.name())
+                        .at(path);
+            }
+        }
     }
 
     private static List<Field<?>> joined(Field<?> first, List<? extends Field<?>> others) {

@@ -62,7 +62,7 @@ class ChangesJsonTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {'limiter': {'limit': 1}}                     | changes[0].at: is missing
-            {'at': '1s', 'limit': 1}                      | changes[0]: unknown field "limit". Did you mean "limiter"?
+            {'at': '1s', 'limit': 1}                      | changes[0]: "limit" belongs inside "limiter"
             {'at': '1s', 'limiter': {'limt': 1}}          | changes[0].limiter: unknown field "limt". Did you mean "limit"?
             {'at': '1s', 'limiter': {'limit': 0}}         | changes[0].limiter.limit: must be at least 1
             {'at': '1s', 'limiter': {'type': 'gcra'}}     | changes[0]: limiter: rate: is missing

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -60,7 +61,32 @@ class ChangesTest {
     }
 
     @Test
-    void thoseWhoWaitAreRejectedWhenTheQueueGoesAndAdmittedWhenTheRuleDoes() {
+    void thoseWhoWaitAskTheNewLimiterInOrder() {
+        // The request in progress has spent one token of three, and the bucket gets the next one after 5 s.
+        String toBucket = "{'at': '2s', 'limiter': {'type': '%s', %s}}";
+        String limiter = "{'type': 'concurrency', 'limit': 1, 'queue': 3}";
+        assertThat(waits(
+                        bursts(4, "'0s'"),
+                        rule(limiter, toBucket.formatted("token-bucket", "'capacity': 3, 'refill': '1/5s'"))))
+                .containsExactly(0L, 2L, 2L, -1L);
+        String queueing = "'tokenLimit': 3, 'tokensPerPeriod': 1, 'replenishmentPeriod': '5s', 'queueLimit': 1";
+        assertThat(waits(bursts(4, "'0s'"), rule(limiter, toBucket.formatted("aspnet-token-bucket", queueing))))
+                .containsExactly(0L, 2L, 2L, 7L);
+    }
+
+    @Test
+    void aChangeAfterTheEndIsPointedOut() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '10s'",
+                bursts(1, "'1s'"),
+                rule(Lab.bucket(1, "1/s"), "{'at': '1m', 'limiter': {'capacity': 2}}"));
+        assertThat(Lab.run(scenario).notes())
+                .map(Message::english)
+                .anyMatch(note -> note.contains("changes at 1 min, after the traffic has ended"));
+    }
+
+    @Test
+    void thoseWhoWaitAreRejectedWithoutRoomAndAdmittedWhenTheRuleIsNoLongerEnforced() {
         String limiter = "{'type': 'concurrency', 'limit': 1, 'queue': 1}";
         assertThat(waits(
                         bursts(2, "'0s'"),

@@ -2,8 +2,10 @@ package dev.ratelab.analysis.summary;
 
 import dev.ratelab.analysis.OutOfMemoryAdvice;
 import dev.ratelab.analysis.ParallelTasks;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.RunSetup;
@@ -102,6 +104,14 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         List<Message> remarks = new ArrayList<>(traffic.readingNotes());
 
         lanes.forEach(lane -> remarks.addAll(lane.warnings()));
+        for (Policy policy : scenario.policies()) {
+            policy.changeNanos().stream()
+                    .filter(nanos -> nanos > traffic.endNanos())
+                    .findFirst()
+                    .map(Durations::label)
+                    .ifPresent(at ->
+                            remarks.add(Message.of("analysis.summary.lateChange", Words.quote(policy.name()), at)));
+        }
         if (scenario.policies().isEmpty()) {
             remarks.add(Message.of("analysis.summary.allPoliciesHidden"));
         }
