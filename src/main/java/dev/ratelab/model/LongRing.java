@@ -39,4 +39,10 @@ public final class LongRing {
         values = grown;
         head = 0;
     }
+
+    public void copyFrom(LongRing other) {
+        values = other.values.clone();
+        head = other.head;
+        size = other.size;
+    }
 }

@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.LongRing;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
@@ -13,9 +14,8 @@ import dev.ratelab.model.field.Section;
 import dev.ratelab.model.field.Settings;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,13 +50,10 @@ public final class Backend {
     /** The answer of {@link #enter} when the queue is full. */
     static final long FULL = -1;
 
-    /**
-     * A request that waits for a worker, with the times that are planned for it.
-     *
-     * @param factor how its service time compares with the mean
-     */
-    record Job(
-            int ticket, long ownDurationNanos, double factor, long timeoutAtNanos, long startNanos, long doneNanos) {}
+    /** A waiting request whose response a change has moved. */
+    record Job(int ticket, long timeoutAtNanos, long doneNanos) {}
+
+    private static final int VALUES_PER_WAITER = 6;
 
     /** The settings between two changes. A mean below zero stands for each request's own duration. */
     private record Terms(long fromNanos, long workers, long queue, Service service, long meanNanos, long timeoutNanos) {
@@ -82,7 +79,8 @@ public final class Backend {
     /** When the workers that a change took away will finish their last requests. */
     private final LongList leavingWorkers = new LongArrayList();
 
-    private final Deque<Job> waiting = new ArrayDeque<>();
+    /** For each waiting request: its start, its end, its ticket, its own duration, its random factor and its timeout. */
+    private final LongRing waiting = new LongRing();
 
     Backend(Settings settings, long seed) {
         stages = CHANGES.timeline(settings).stream().map(Terms::of).toList();
@@ -93,7 +91,7 @@ public final class Backend {
     long enter(int ticket, long nowNanos, long ownDurationNanos) {
         dropStarted(nowNanos);
         Terms terms = stages.get(stage);
-        if (freeAtNanos(nowNanos) > nowNanos && waiting.size() >= terms.queue()) {
+        if (freeAtNanos(nowNanos) > nowNanos && waiting.size() / VALUES_PER_WAITER >= terms.queue()) {
             return FULL;
         }
         double factor = switch (terms.service()) {
@@ -110,8 +108,10 @@ public final class Backend {
     }
 
     private void dropStarted(long nowNanos) {
-        while (!waiting.isEmpty() && waiting.getFirst().startNanos() <= nowNanos) {
-            waiting.removeFirst();
+        while (!waiting.isEmpty() && waiting.first() <= nowNanos) {
+            for (int i = 0; i < VALUES_PER_WAITER; i++) {
+                waiting.removeFirst();
+            }
         }
     }
 
@@ -129,7 +129,12 @@ public final class Backend {
         long doneNanos = ExactMath.plus(startNanos, (long) (factor * (meanNanos < 0 ? ownDurationNanos : meanNanos)));
         busyUntil.add(doneNanos, 0, 0);
         if (startNanos > nowNanos) {
-            waiting.addLast(new Job(ticket, ownDurationNanos, factor, timeoutAtNanos, startNanos, doneNanos));
+            waiting.addLast(startNanos);
+            waiting.addLast(doneNanos);
+            waiting.addLast(ticket);
+            waiting.addLast(ownDurationNanos);
+            waiting.addLast(Double.doubleToRawLongBits(factor));
+            waiting.addLast(timeoutAtNanos);
         }
         return doneNanos;
     }
@@ -145,28 +150,23 @@ public final class Backend {
     List<Job> applyNextChange() {
         long nowNanos = stages.get(++stage).fromNanos();
         dropStarted(nowNanos);
-        List<Job> jobs = List.copyOf(waiting);
-        waiting.clear();
-        takeBackPromises(jobs, nowNanos);
+        long[] old = new long[waiting.size()];
+        Arrays.setAll(old, i -> waiting.removeFirst());
+        takeBackPromises(old, nowNanos);
         List<Job> replanned = new ArrayList<>();
-        for (Job job : jobs) {
-            long startNanos = freeAtNanos(nowNanos);
-            long doneNanos = plan(job.ticket(), nowNanos, job.ownDurationNanos(), job.factor(), job.timeoutAtNanos());
-            if (job.timeoutAtNanos() > nowNanos) {
-                replanned.add(new Job(
-                        job.ticket(),
-                        job.ownDurationNanos(),
-                        job.factor(),
-                        job.timeoutAtNanos(),
-                        startNanos,
-                        doneNanos));
+        for (int at = 0; at < old.length; at += VALUES_PER_WAITER) {
+            int ticket = (int) old[at + 2];
+            long timeoutAtNanos = old[at + 5];
+            long doneNanos = plan(ticket, nowNanos, old[at + 3], Double.longBitsToDouble(old[at + 4]), timeoutAtNanos);
+            if (timeoutAtNanos > nowNanos) {
+                replanned.add(new Job(ticket, timeoutAtNanos, doneNanos));
             }
         }
         return replanned;
     }
 
     /** Leaves each worker with only the request that it is working on, and lets the surplus workers go. */
-    private void takeBackPromises(List<Job> jobs, long nowNanos) {
+    private void takeBackPromises(long[] waiters, long nowNanos) {
         // Each waiting request had moved one worker's time from its own start to its own end.
         Map<Long, Integer> workersByTime = new TreeMap<>();
         for (; busyUntil.size() > 0; busyUntil.removeFirst()) {
@@ -174,9 +174,9 @@ public final class Backend {
         }
         leavingWorkers.forEach((long nanos) -> workersByTime.merge(nanos, 1, Integer::sum));
         leavingWorkers.clear();
-        for (Job job : jobs) {
-            workersByTime.merge(job.doneNanos(), -1, Integer::sum);
-            workersByTime.merge(job.startNanos(), 1, Integer::sum);
+        for (int at = 0; at < waiters.length; at += VALUES_PER_WAITER) {
+            workersByTime.merge(waiters[at], 1, Integer::sum);
+            workersByTime.merge(waiters[at + 1], -1, Integer::sum);
         }
         workersByTime.forEach((nanos, workers) -> {
             for (int i = 0; i < workers && nanos > nowNanos; i++) {
@@ -194,11 +194,10 @@ public final class Backend {
         busyUntil.copyFrom(other.busyUntil);
         leavingWorkers.clear();
         leavingWorkers.addAll(other.leavingWorkers);
-        waiting.clear();
-        waiting.addAll(other.waiting);
+        waiting.copyFrom(other.waiting);
     }
 
     long heapBytes() {
-        return busyUntil.heapBytes() + 64L * waiting.size();
+        return busyUntil.heapBytes() + (long) Long.BYTES * waiting.size();
     }
 }

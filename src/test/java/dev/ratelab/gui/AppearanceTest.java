@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing is cut short or left empty in a small window, whatever the names and however little there is to show. */
+@Tag("slow")
 class AppearanceTest {
     private static final String CLIENT = "warehouse-replenishment-robot.eu-central-1.internal.example.com";
     private static final String BUCKET = Lab.bucket(5, "1/s");
@@ -56,7 +57,6 @@ class AppearanceTest {
         }
     }
 
-    @Tag("slow")
     @ParameterizedTest(name = "large text: {0}")
     @ValueSource(booleans = {false, true})
     void noTableOfAPresetScrollsSideways(boolean large) {

@@ -16,10 +16,12 @@ import javafx.scene.control.Button;
 import javafx.scene.control.TextField;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The jobs that cross several views. Expected counts follow from the contract by hand. */
+@Tag("slow")
 class JobsTest {
     /** In the first ten seconds Ann sends 6 and Bob 4; in the next ten, Bob sends 6. */
     private static final String LOG = "time,client\n"

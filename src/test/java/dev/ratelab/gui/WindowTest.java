@@ -49,6 +49,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.testfx.robot.Motion;
 
 /** What a newcomer does, in the real window. Expected counts follow from the contract by hand. */
+@Tag("slow")
 class WindowTest {
     private static final int BUCKET = 2;
 
@@ -272,7 +273,6 @@ class WindowTest {
     }
 
     @Test
-    @Tag("slow")
     void everyPatternAndAlgorithmCanBeAddedAndUnfolded() {
         Stream.concat(TrafficPatterns.ALL.stream(), Algorithms.ALL.stream())
                 .forEach(type -> desk.menu("#add-" + type.type()));

@@ -22,10 +22,12 @@ import javafx.scene.control.ListView;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Exporting and importing in the real window. */
+@Tag("slow")
 class ExportWindowTest {
     private final WindowDriver driver = WindowDriver.open("nginx-rounding").rest(0);
 
